@@ -19,20 +19,44 @@ func ExampleConvert() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	julia, err := devlib.TargetFor("julia@1.10")
-	if err != nil {
-		log.Fatal(err)
-	}
-	converted, report, err := devlib.Convert(bitcode, julia)
+	converted, report, err := devlib.Convert(bitcode, devlib.Target{LLVM: 14})
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Printf("%s to LLVM %d with %s pointers: %q\n", report.Producer, report.Target.LLVM, report.Target.Pointers, converted[:2])
-	// Output: LLVM17.0.6 to LLVM 15 with typed pointers: "BC"
+	// Output: LLVM17.0.6 to LLVM 14 with typed pointers: "BC"
 }
 
-// Given a kernel's bitcode in place of nil, Link takes what that needs.
+func ExampleTargetFor() {
+	julia, err := devlib.TargetFor("julia@1.10")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(julia.LLVM, julia.Pointers)
+	// Output: 15 typed
+}
+
 func ExampleLink() {
+	ctx := context.Background()
+	kernel, err := os.ReadFile("kernel.bc")
+	if err != nil {
+		log.Fatal(err)
+	}
+	linked, err := devlib.Link(ctx, kernel, devlib.LinkOptions{
+		With:   []string{"cuda@12.4"},
+		Arch:   "sm_80",
+		Target: devlib.Target{LLVM: 15},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := os.WriteFile("linked.bc", linked.Bitcode, 0o666); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// With no kernel, Link takes the named symbols and what they need.
+func ExampleLink_symbols() {
 	linked, err := devlib.Link(context.Background(), nil, devlib.LinkOptions{
 		With:    []string{"cuda@12.4"},
 		Symbols: []string{"__nv_sinf"},

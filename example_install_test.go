@@ -12,7 +12,8 @@ import (
 )
 
 func ExampleInstall() {
-	installed, err := devlib.Install(context.Background(), "rocm@6.0", devlib.Target{LLVM: 15})
+	ctx := context.Background()
+	installed, err := devlib.Install(ctx, "rocm@6.0", devlib.Target{LLVM: 15})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -13,8 +13,26 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/devlib/devlib"
 	"github.com/devlib/devlib/internal/consumer"
 )
+
+func readPage(t *testing.T, name string) string { return readRepositoryFile(t, "docs/"+name) }
+
+// goSources returns the text of the repository's Go files, by path.
+func goSources(t *testing.T) map[string]string {
+	sources := map[string]string{}
+	err := fs.WalkDir(os.DirFS(repository), ".", func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".go" {
+			sources[path] = readRepositoryFile(t, path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return sources
+}
 
 // wantRows fails unless the words quoted in the first column of the table with
 // a heading are exactly those wanted.
@@ -53,18 +71,12 @@ func TestDocsListEverySetting(t *testing.T) {
 	var settings []string
 	newRootCommand().PersistentFlags().VisitAll(func(f *pflag.Flag) { settings = append(settings, "--"+f.Name) })
 	read := regexp.MustCompile(`(?:Getenv|LookupEnv)\("(DEVLIB_\w+)"`)
-	err := filepath.WalkDir(repository, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".go" || strings.Contains(path, "test") {
-			return err
+	for path, source := range goSources(t) {
+		for _, match := range read.FindAllStringSubmatch(source, -1) {
+			if !strings.Contains(path, "test") {
+				settings = append(settings, match[1])
+			}
 		}
-		source, err := os.ReadFile(path)
-		for _, match := range read.FindAllSubmatch(source, -1) {
-			settings = append(settings, string(match[1]))
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
 	}
 	wantRows(t, "commands.md", "Setting", settings)
 }
@@ -75,4 +87,17 @@ func TestDocsListEveryStatus(t *testing.T) {
 
 func TestDocsListEveryConsumer(t *testing.T) {
 	wantRows(t, "consumers.md", "`--consumer`", consumer.Names())
+}
+
+func TestDocsResolveSpecsAsShown(t *testing.T) {
+	client, err := devlib.NewClient(devlib.Options{Cache: t.TempDir()})
+	rows := regexp.MustCompile("(?m)^\\| `(.*)` \\| `(.*@.*)` \\|$").FindAllStringSubmatch(readPage(t, "install.md"), -1)
+	if err != nil || rows == nil {
+		t.Fatal("no table of specs", err)
+	}
+	for _, row := range rows {
+		if build, err := client.Resolve(t.Context(), row[1]); err != nil || build.String() != row[2] {
+			t.Errorf("%s stands for %s, not %s (%v)", row[1], build, row[2], err)
+		}
+	}
 }

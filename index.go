@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/devlib/devlib/internal/bounded"
 	"github.com/devlib/devlib/internal/fetch"
 	"github.com/devlib/devlib/recipes"
 	"github.com/devlib/devlib/registry"
@@ -102,9 +103,6 @@ func readLocalRegistry(location string) (*registry.Index, error) {
 	} else if !info.IsDir() {
 		base = filepath.Dir(base)
 	}
-	if info.Size() > registry.MaxIndexSize {
-		return nil, fmt.Errorf("it is over the limit of %d MiB", registry.MaxIndexSize>>20)
-	}
 	if info.IsDir() || recipes.IsRecipeName(path) {
 		index, err := recipes.Load(path)
 		if err == nil {
@@ -112,7 +110,7 @@ func readLocalRegistry(location string) (*registry.Index, error) {
 		}
 		return index, err
 	}
-	data, err := os.ReadFile(path)
+	data, err := bounded.ReadFile(path, registry.MaxIndexSize)
 	if err != nil {
 		return nil, err
 	}

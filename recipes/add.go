@@ -16,6 +16,7 @@ import (
 
 	"github.com/devlib/devlib/cache"
 	"github.com/devlib/devlib/internal/atomicfile"
+	"github.com/devlib/devlib/internal/bounded"
 	"github.com/devlib/devlib/internal/fetch"
 	"github.com/devlib/devlib/registry"
 )
@@ -34,7 +35,7 @@ type Addition struct {
 // Add fetches a build, checks that it holds what the recipe asks for, and
 // appends it with its digests to the recipe's file, whose text it keeps.
 func Add(ctx context.Context, fetcher fetch.Fetcher, name string, a Addition) (registry.Build, error) {
-	text, err := os.ReadFile(name)
+	text, err := bounded.ReadFile(name, registry.MaxIndexSize)
 	if err := cmp.Or(err, registry.CheckVersion(a.Version)); err != nil {
 		return registry.Build{}, err
 	}

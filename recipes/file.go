@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/devlib/devlib/internal/bounded"
 	"github.com/devlib/devlib/internal/tomlfile"
 	"github.com/devlib/devlib/internal/versioned"
 	"github.com/devlib/devlib/registry"
@@ -27,6 +29,9 @@ type file struct {
 	Install     registry.Recipe     `toml:"install"`
 	Templates   map[string]template `toml:"template"`
 	Builds      []buildEntry        `toml:"build"`
+
+	// filled counts the bytes of the templates that have been filled, and of their results.
+	filled int
 }
 
 // template says where builds come from. Its texts may hold {variables}.
@@ -60,7 +65,7 @@ func Load(paths ...string) (*registry.Index, error) {
 			return nil, err
 		}
 		for _, name := range names {
-			data, err := os.ReadFile(name)
+			data, err := bounded.ReadFile(name, registry.MaxIndexSize)
 			if err != nil {
 				return nil, err
 			}
@@ -101,10 +106,14 @@ func Parse(name string, data []byte) (registry.Library, error) {
 		return registry.Library{}, err
 	}
 	library := registry.Library{Name: f.Name, Description: f.Description, Recipe: f.Install}
+	if len(f.Builds) > registry.MaxBuilds {
+		return library, fmt.Errorf("%s is over the limit of %d builds", name, registry.MaxBuilds)
+	}
+	library.Builds = slices.Grow(library.Builds, len(f.Builds))
 	for _, entry := range f.Builds {
 		build, err := f.expand(entry)
 		if err != nil {
-			return library, fmt.Errorf("%s: build %q: %w", name, entry.Version, err)
+			return library, fmt.Errorf("%s: build %.80q: %w", name, entry.Version, err)
 		}
 		library.Builds = append(library.Builds, build)
 	}
@@ -116,6 +125,9 @@ func Parse(name string, data []byte) (registry.Library, error) {
 
 func decode(name string, data []byte) (*file, error) {
 	var f file
+	if err := bounded.Check(name, data, registry.MaxIndexSize); err != nil {
+		return &f, err
+	}
 	err := tomlfile.Decode(name, data, &f)
 	if err == nil && f.Format != format {
 		err = fmt.Errorf("%s: a recipe begins with `format = %d`", name, format)

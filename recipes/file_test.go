@@ -70,11 +70,14 @@ func TestMistakesInRecipesAreNamed(t *testing.T) {
 		{"{version}.deb", "{verison}.deb", `unknown variable "verison": did you mean "version"?`},
 		{"{version}.deb", "{version.deb", "not closed"},
 		{"{version}.deb", strings.Repeat("{version}", 1000), "over the limit"},
+		{`urls = ["https`, `urls = [` + strings.Repeat(`"`+strings.Repeat("{file}", 200)+`",`, 9000) + `"https`, "filled for every build, are over the limit"},
+		{"size = 7", "llvm = 15", "lib.toml:18: llvm takes a text in quotes"},
+		{"size = 7", strings.Repeat("\n", registry.MaxIndexSize), "over the limit of 16 MiB"},
 		{`"1.3.0"`, `"1.3"`, "three numbers"},
 		{"f", "f\x00", "not UTF-8"},
 	} {
 		if _, err := Parse("lib.toml", []byte(strings.Replace(format1, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
-			t.Errorf("%s: got %v, want %s", c[1], err, c[2])
+			t.Errorf("%.40s: got %v, want %s", c[1], err, c[2])
 		}
 	}
 }

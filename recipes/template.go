@@ -19,7 +19,7 @@ func (f *file) expand(entry buildEntry) (registry.Build, error) {
 	if entry.Template != "" && !known {
 		return registry.Build{}, suggest.Unknown("template", entry.Template, slices.Sorted(maps.Keys(f.Templates)))
 	}
-	e := expander{vars: map[string]string{"name": f.Name, "version": entry.Version}}
+	e := expander{filled: &f.filled, vars: map[string]string{"name": f.Name, "version": entry.Version}}
 	maps.Copy(e.vars, entry.Vars)
 	archive := registry.Archive{File: e.fill(cmp.Or(entry.File, t.File)), SHA256: strings.ToLower(entry.SHA256), Size: entry.Size}
 	if archive.File != "" {
@@ -50,28 +50,44 @@ func (f *file) expand(entry buildEntry) (registry.Build, error) {
 
 // expander keeps its first error, so that fields can be filled straight down.
 type expander struct {
-	vars map[string]string
-	err  error
+	vars   map[string]string
+	filled *int
+	err    error
 }
 
+// maxFilled keeps a small recipe with a large template from standing for a huge index.
+const maxFilled = 2 * registry.MaxIndexSize
+
 func (e *expander) fill(text string) string {
+	if e.err != nil {
+		return ""
+	}
+	result, err := substitute(text, e.vars)
+	const perText = 16 // so that empty texts count too
+	if *e.filled += perText + len(text) + len(result); *e.filled > maxFilled {
+		err = fmt.Errorf("the templates, filled for every build, are over the limit of %d MiB", maxFilled>>20)
+	}
+	e.err = err
+	return result
+}
+
+func substitute(text string, vars map[string]string) (string, error) {
 	var out strings.Builder
 	for {
 		before, rest, found := strings.Cut(text, "{")
 		out.WriteString(before)
 		if !found {
-			return out.String()
+			return out.String(), nil
 		}
 		name, after, closed := strings.Cut(rest, "}")
-		value, known := e.vars[name]
-		if !closed {
-			e.err = cmp.Or(e.err, errors.New("a { is not closed"))
-		} else if !known {
-			e.err = cmp.Or(e.err, suggest.Unknown("variable", name, slices.Sorted(maps.Keys(e.vars))))
-		}
-		if out.WriteString(value); out.Len() > registry.MaxText {
-			e.err = cmp.Or(e.err, fmt.Errorf("a filled template is over the limit of %d bytes", registry.MaxText))
-			return ""
+		value, known := vars[name]
+		switch out.WriteString(value); {
+		case !closed:
+			return "", errors.New("a { is not closed")
+		case !known:
+			return "", suggest.Unknown("variable", name, slices.Sorted(maps.Keys(vars)))
+		case out.Len() > registry.MaxText:
+			return "", fmt.Errorf("a filled template is over the limit of %d bytes", registry.MaxText)
 		}
 		text = after
 	}

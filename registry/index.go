@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/devlib/devlib/internal/bounded"
 	"github.com/devlib/devlib/internal/fetch"
 	"github.com/devlib/devlib/internal/versioned"
 )
@@ -37,8 +38,8 @@ type Library struct {
 
 // Parse reads and validates an index.
 func Parse(data []byte) (*Index, error) {
-	if len(data) > MaxIndexSize {
-		return nil, fmt.Errorf("the index is over the limit of %d MiB", MaxIndexSize>>20)
+	if err := cmp.Or(bounded.Check("the index", data, MaxIndexSize), checkCount(data)); err != nil {
+		return nil, err
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	if bytes.IndexByte(data, 0) >= 0 {
@@ -75,10 +76,11 @@ func New(libraries ...Library) (*Index, error) {
 			return nil, fmt.Errorf("%s is listed twice", library.Name)
 		}
 		listed[library.Name] = true
+		recipeFault := library.Recipe.validate()
 		for i := range library.Builds {
 			build := &library.Builds[i]
 			build.Library, build.Recipe = library.Name, library.Recipe
-			if err := build.Validate(); err != nil {
+			if err := build.validate(recipeFault); err != nil {
 				return nil, err
 			}
 			if listed[build.String()] {
@@ -121,9 +123,13 @@ func (x *Index) Marshal() ([]byte, error) {
 // Extend adds another index's libraries and builds, except for those that x has
 // already. Each build keeps the recipe of its own index.
 func (x *Index) Extend(other *Index) {
+	places := make(map[string]int, len(x.Libraries))
+	for at, library := range x.Libraries {
+		places[library.Name] = at
+	}
 	for _, library := range other.Libraries {
-		at := slices.IndexFunc(x.Libraries, func(l Library) bool { return l.Name == library.Name })
-		if at < 0 {
+		at, known := places[library.Name]
+		if !known {
 			library.Builds = slices.Clip(library.Builds) // a later Extend must not write into other
 			x.Libraries = append(x.Libraries, library)
 			continue

@@ -108,6 +108,8 @@ func TestBadIndexesAreRefused(t *testing.T) {
 		{`"toolkits":["$ROOT/bitcode"],`, ``, "needs an archive"},
 		{`ocml and ockl`, `\u001b[2J`, "control character"},
 		{`"files":[`, `"files":[` + strings.Repeat(`"a",`, maxList), "limit of 100 items"},
+		{`"builds":[`, `"builds":[` + strings.Repeat(`{},`, MaxBuilds), "limit of 100000 builds"},
+		{`"libraries":[`, `"libraries":[` + strings.Repeat(`0,`, MaxBuilds), "limit of 100000 builds"},
 		{`NCSA`, strings.Repeat("x", MaxText+1), "limit of 4096 bytes"},
 		{`ocml and ockl`, strings.Repeat(" ", MaxIndexSize), "over the limit"},
 	} {

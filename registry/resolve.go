@@ -43,7 +43,7 @@ func (x *Index) Match(spec Spec) ([]Build, error) {
 			publishers = append(publishers, build.From)
 		}
 		slices.Sort(publishers)
-		return nil, fmt.Errorf("no build matches %s; there are builds from %s", spec, strings.Join(slices.Compact(publishers), ", "))
+		return nil, fmt.Errorf("no build matches %s; there are builds from %s", spec, suggest.List(slices.Compact(publishers)))
 	}
 	if len(library.Builds) == 0 {
 		return nil, fmt.Errorf("%s has no builds yet: add one with `devlib registry add`", spec.Name)
@@ -75,7 +75,7 @@ func (x *Index) Library(name string) (Library, error) {
 	if guess != "" {
 		return Library{}, fmt.Errorf("unknown library %q: did you mean %s?", name, guess)
 	}
-	return Library{}, fmt.Errorf("unknown library %q: there are %s", name, strings.Join(names, ", "))
+	return Library{}, fmt.Errorf("unknown library %q: there are %s", name, suggest.List(names))
 }
 
 // Mentions reports whether a word is in the library's name or description.
@@ -94,13 +94,32 @@ func (l Library) match(spec Spec) ([]Build, error) {
 			builds = append(builds, build)
 		}
 	}
-	slices.SortStableFunc(builds, func(a, b Build) int { return Compare(b, a) })
-	return builds, nil
+	return newestFirst(builds), nil
+}
+
+// newestFirst sorts one library's builds, and keeps the order of those of one
+// version. It parses each version once, and moves each build once.
+func newestFirst(builds []Build) []Build {
+	type ranked struct {
+		version *semver.Version
+		at      int
+	}
+	order := make([]ranked, len(builds))
+	for i := range builds {
+		order[i] = ranked{builds[i].semver(), i}
+	}
+	slices.SortFunc(order, func(a, b ranked) int { return cmp.Or(b.version.Compare(a.version), a.at-b.at) })
+	sorted := make([]Build, len(builds))
+	for i, r := range order {
+		sorted[i] = builds[r.at]
+	}
+	return sorted
 }
 
 // nearestVersions returns the versions on either side of the first that a constraint names.
 func (l Library) nearestVersions(constraint string) []string {
-	builds := slices.SortedFunc(slices.Values(l.Builds), Compare)
+	builds := newestFirst(l.Builds)
+	slices.Reverse(builds)
 	builds = slices.CompactFunc(builds, func(a, b Build) bool { return a.Version == b.Version })
 	at := len(builds)
 	if numbers := strings.FieldsFunc(constraint, func(r rune) bool { return r != '.' && (r < '0' || r > '9') }); len(numbers) > 0 {

@@ -16,18 +16,21 @@ import (
 
 // Validate checks a build that came from a file. Its words become file names
 // and arguments of package clients, so they are held to plain forms.
-func (b Build) Validate() error {
+func (b Build) Validate() error { return b.validate(b.Recipe.validate()) }
+
+// validate is given the verdict on the recipe, which many builds may share.
+func (b Build) validate(recipeFault error) error {
 	err := cmp.Or(checkName("library name", b.Library), CheckVersion(b.Version), checkName("from", b.From),
-		checkText(b.LLVM), b.Recipe.validate(), b.validateHashes(), b.validateSources())
+		checkText(b.LLVM), recipeFault, b.validateHashes(), b.validateSources())
 	if err != nil {
-		return fmt.Errorf("build %q: %w", b.String(), err)
+		return fmt.Errorf("build %.200q: %w", b.String(), err)
 	}
 	return nil
 }
 
 func checkName(what, name string) error {
 	if !isWord(name, "._-") || name != strings.ToLower(name) || len(name) > 64 {
-		return fmt.Errorf("%s %q must be up to 64 lower-case letters, digits, '.', '_' and '-'", what, name)
+		return fmt.Errorf("%s %.80q must be up to 64 lower-case letters, digits, '.', '_' and '-'", what, name)
 	}
 	return nil
 }
@@ -68,7 +71,7 @@ func checkText(texts ...string) error {
 // CheckVersion refuses what cannot be a build's version.
 func CheckVersion(version string) error {
 	if _, err := semver.StrictNewVersion(version); err != nil || len(version) > 48 {
-		return fmt.Errorf("version %q must have three numbers, like 6.0.2", version)
+		return fmt.Errorf("version %.80q must have three numbers, like 6.0.2", version)
 	}
 	return nil
 }

@@ -4,34 +4,37 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
+	"path/filepath"
 
+	"github.com/devlib/devlib/internal/bounded"
 	"github.com/devlib/devlib/internal/tomlfile"
 	"github.com/devlib/devlib/internal/versioned"
 )
 
 const (
 	// format is the version of the manifest, the lock and the list of vendored files.
-	format = 1
-	// maxFileSize bounds a manifest and a lock. A real lock has a few kilobytes
-	// a library, and the TOML reader's time grows with the square of the keys.
-	maxFileSize   = 256 << 10
+	format        = 1
 	byteOrderMark = "\ufeff"
 )
 
-// readFile returns nil for a file that does not exist, and of a large one only
-// enough for it to be refused.
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
+// sizeLimit returns the most bytes that a file may have. The lock's suffices for the largest manifest.
+func sizeLimit(name string) int {
+	if name == LockName {
+		return 4 << 20
+	}
+	return 256 << 10
+}
+
+// readFile returns nil for a file that does not exist.
+func readFile(dir, name string) ([]byte, error) {
+	data, err := bounded.ReadFile(filepath.Join(dir, name), sizeLimit(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	return data, nil
 }
 
 // decode reads one of the project's files. version returns the format that
@@ -50,9 +53,4 @@ func decode(name string, data []byte, into any, version func() int64) error {
 	return err
 }
 
-func checkSize(name string, data []byte) error {
-	if len(data) > maxFileSize {
-		return fmt.Errorf("%s is over the limit of %d KiB", name, maxFileSize>>10)
-	}
-	return nil
-}
+func checkSize(name string, data []byte) error { return bounded.Check(name, data, sizeLimit(name)) }

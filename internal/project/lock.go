@@ -62,8 +62,8 @@ func (l *Lock) validate() error {
 	if l.Version != format {
 		return fmt.Errorf("it lacks `version = %d`", format)
 	}
-	if len(l.Pins) > mostNames {
-		return fmt.Errorf("the limit is %d libraries", mostNames)
+	if len(l.Pins) > mostNames || len(l.Results) > mostNames*mostNames {
+		return fmt.Errorf("the limit is %d libraries and %[1]d targets", mostNames)
 	}
 	for i, pin := range l.Pins {
 		spec, err := parseRequirement(pin.Library, pin.Requirement)
@@ -76,13 +76,14 @@ func (l *Lock) validate() error {
 			return fmt.Errorf("%s is pinned twice", pin.Library)
 		}
 	}
+	results := byName(l.Results)
 	for i, r := range l.Results {
 		switch {
 		case l.Pin(r.Library) == nil || !cache.IsPlainName(r.Target):
 			return fmt.Errorf("the result of %q for %q is not of a pinned library and a target", r.Library, r.Target)
 		case !cache.IsHash(r.SHA256):
 			return fmt.Errorf("the sha256 of %s must be 64 lower-case hexadecimal digits", r)
-		case l.result(r.Library, r.Target) != &l.Results[i]:
+		case results[r.name()] != &l.Results[i]:
 			return fmt.Errorf("%s has two results", r)
 		}
 	}
@@ -118,19 +119,25 @@ func (l *Lock) withPaths(change func(path string) string) *Lock {
 
 // Pin returns a library's pin, or nil.
 func (l *Lock) Pin(library string) *Pin {
-	if at := slices.IndexFunc(l.Pins, func(p Pin) bool { return p.Library == library }); at >= 0 {
-		return &l.Pins[at]
+	for i := range l.Pins {
+		if l.Pins[i].Library == library {
+			return &l.Pins[i]
+		}
 	}
 	return nil
 }
 
-func (l *Lock) result(library, targetName string) *Result {
-	for i := range l.Results {
-		if r := &l.Results[i]; r.Library == library && r.Target == targetName {
-			return r
-		}
+// resultName tells a lock's results apart.
+type resultName struct{ library, target string }
+
+func (r Result) name() resultName { return resultName{r.Library, r.Target} }
+
+func byName(results []Result) map[resultName]*Result {
+	named := make(map[resultName]*Result, len(results))
+	for i := range results {
+		named[results[i].name()] = &results[i]
 	}
-	return nil
+	return named
 }
 
 // wanted lists the results that a manifest asks for, without their hashes.
@@ -166,9 +173,10 @@ func (l *Lock) differences(m *Manifest) []string {
 			say("%s is locked, but no longer listed", pin.Library)
 		}
 	}
-	wanted := Lock{Results: m.wanted()}
-	for _, want := range wanted.Results {
-		if have := l.result(want.Library, want.Target); have == nil && l.Pin(want.Library) != nil {
+	wanted := m.wanted()
+	locked, stillWanted := byName(l.Results), byName(wanted)
+	for _, want := range wanted {
+		if have := locked[want.name()]; have == nil && l.Pin(want.Library) != nil {
 			say("%s is not locked", want)
 		} else if have != nil && have.Settings != want.Settings {
 			say("the target %s is now %s, and was locked as %s",
@@ -176,7 +184,7 @@ func (l *Lock) differences(m *Manifest) []string {
 		}
 	}
 	for _, have := range l.Results {
-		if _, listed := m.Library(have.Library); listed && wanted.result(have.Library, have.Target) == nil {
+		if _, listed := m.Library(have.Library); listed && stillWanted[have.name()] == nil {
 			say("%s is locked, but no longer wanted", have)
 		}
 	}

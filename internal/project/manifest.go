@@ -183,6 +183,8 @@ func (t *Target) readOnly(it item) error {
 	switch {
 	case len(it.path) == 3 && it.kind == unstable.Array:
 		t.Only = []string{}
+	case len(t.Only) == mostNames:
+		return fmt.Errorf("the limit is %d libraries", mostNames)
 	case len(it.path) == 4 && it.kind == unstable.String && t.Only != nil:
 		t.Only = append(t.Only, strings.ToLower(strings.TrimSpace(it.text)))
 	default:

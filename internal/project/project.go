@@ -38,7 +38,7 @@ func Find(dir string) (*Project, error) {
 		return nil, err
 	}
 	for dir = start; ; dir = filepath.Dir(dir) {
-		data, err := readFile(filepath.Join(dir, ManifestName))
+		data, err := readFile(dir, ManifestName)
 		switch {
 		case data != nil || err != nil && !isHidden(dir):
 			return open(dir, data, data, err)
@@ -77,7 +77,7 @@ func (p *Project) Lock() (*Lock, error) {
 	if p.lock != nil {
 		return p.lock, nil
 	}
-	data, err := readFile(filepath.Join(p.Dir, LockName))
+	data, err := readFile(p.Dir, LockName)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +156,7 @@ func (p *Project) Save() error {
 		if !held || sameText(data, p.onDisk[name]) {
 			continue
 		}
-		now, err := readFile(filepath.Join(p.Dir, name))
+		now, err := readFile(p.Dir, name)
 		if err != nil {
 			return err
 		}

@@ -155,11 +155,22 @@ func TestBadLocksAreRefused(t *testing.T) {
 		{"target = 'default'", "target = 'julia-1.10'", "has two results"},
 		{"https://", "https://me:secret@", "has a login"},
 		{"[[result]]", "<<<<<<< ours\n[[result]]", "merge conflict"},
-		{"[[result]]", strings.Repeat("\n", maxFileSize), "over the limit"},
+		{"[[result]]", strings.Repeat("\n", sizeLimit(LockName)), "over the limit"},
 	} {
 		_, err := ParseLock([]byte(strings.Replace(lock, c[0], c[1], 1)))
 		wantError(t, err, c[2])
 	}
+}
+
+func TestTheLargestManifestCanBeLocked(t *testing.T) {
+	var manifest strings.Builder
+	for i := range mostNames {
+		fmt.Fprintf(&manifest, "libraries.library%d = '1'\ntargets.target%[1]d.llvm = 15\n", i)
+	}
+	p := projectOf(t, manifest.String(), "")
+	_, err := p.Relock(t.Context(), versions{"1.0.0"}, Update{})
+	must(t, err)
+	must(t, projectOf(t, manifest.String(), saved(t, p, LockName)).CheckLock())
 }
 
 func TestSaveKeepsAnEditMadeMeanwhile(t *testing.T) {

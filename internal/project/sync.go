@@ -62,8 +62,9 @@ func (p *Project) Relock(ctx context.Context, in Installer, update Update) (chan
 		}
 	}
 
+	locked := byName(old.Results)
 	for _, r := range p.Manifest.wanted() {
-		build, was := lock.Pin(r.Library).Build, old.result(r.Library, r.Target)
+		build, was := lock.Pin(r.Library).Build, locked[r.name()]
 		r.Converter = recipes.Converter(r.Settings)
 		if was != nil && sameInputs(old.Pin(r.Library).Build, was.Settings, build, r.Settings) &&
 			!update.Refresh && (!update.Reconvert || was.Converter == r.Converter) {

@@ -101,10 +101,11 @@ func (p *Project) staleCopies(root string) ([]string, error) {
 	}
 	lists, err := fs.Glob(os.DirFS(root), "*/*/"+listName)
 	var stale []string
+	locked := byName(lock.Results)
 	for _, list := range lists {
 		targetName, library, _ := strings.Cut(path.Dir(list), "/")
 		// A link is the user's, and so is what it leads to.
-		if dir := filepath.Join(root, targetName, library); lock.result(library, targetName) == nil && !isLink(dir) && !isLink(filepath.Dir(dir)) {
+		if dir := filepath.Join(root, targetName, library); locked[resultName{library, targetName}] == nil && !isLink(dir) && !isLink(filepath.Dir(dir)) {
 			stale = append(stale, dir)
 		}
 	}
@@ -176,7 +177,7 @@ func removeCopy(dir string) error {
 	if list == nil {
 		return err
 	}
-	if text, _ := readFile(filepath.Join(dir, attributesName)); string(text) == attributes {
+	if text, _ := readFile(dir, attributesName); string(text) == attributes {
 		list = append(list, cache.File{Name: attributesName})
 	}
 	for _, file := range append(list, cache.File{Name: listName}) {

@@ -56,10 +56,6 @@ func (c *Cache) path(elem ...string) string {
 	return filepath.Join(c.Dir, layoutDir, filepath.Join(elem...))
 }
 
-// Views returns the directory for trees of links into entries, which their
-// makers can make again at any time.
-func (c *Cache) Views() string { return c.path(viewsDir) }
-
 // lock takes the lock on one name, and keeps Prune and Clean away, until
 // release is called. The system releases a dead process's locks.
 func (c *Cache) lock(ctx context.Context, name string) (release func(), err error) {

@@ -13,10 +13,10 @@ import (
 type Keeper func(*Entry) (keep bool, download string)
 
 // Prune waits for running installs. It then deletes damaged entries, those
-// that keep rejects, the downloads that no remaining entry names, and what
+// that keep rejects, the downloads and views of no remaining entry, and what
 // killed processes left. It returns the bytes freed.
 func (c *Cache) Prune(ctx context.Context, keep Keeper) (int64, error) {
-	return c.sweep(ctx, func(key Key) (bool, string) {
+	return c.sweep(ctx, false, func(key Key) (bool, string) {
 		entry, err := c.Entry(key)
 		if err != nil {
 			return !needsMaking(err), ""
@@ -28,10 +28,10 @@ func (c *Cache) Prune(ctx context.Context, keep Keeper) (int64, error) {
 // Clean waits for running installs, deletes all that the cache has stored, and
 // returns the bytes freed.
 func (c *Cache) Clean(ctx context.Context) (int64, error) {
-	return c.sweep(ctx, func(Key) (bool, string) { return false, "" }, indexesDir, viewsDir)
+	return c.sweep(ctx, true, func(Key) (bool, string) { return false, "" })
 }
 
-func (c *Cache) sweep(ctx context.Context, keep func(Key) (bool, string), also ...string) (int64, error) {
+func (c *Cache) sweep(ctx context.Context, all bool, keep func(Key) (bool, string)) (int64, error) {
 	if _, err := os.Stat(c.path()); errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
 	}
@@ -56,7 +56,14 @@ func (c *Cache) sweep(ctx context.Context, keep func(Key) (bool, string), also .
 			return 0, err
 		}
 	}
-	for _, dir := range append(also, downloadsDir, workDir, locksDir) {
+	if err := c.sweepViews(all); err != nil {
+		return 0, c.writeError(err)
+	}
+	dirs := []string{downloadsDir, workDir, locksDir}
+	if all {
+		dirs = append(dirs, indexesDir)
+	}
+	for _, dir := range dirs {
 		names, err := c.names(dir)
 		if err != nil {
 			return 0, err
@@ -75,6 +82,5 @@ func (c *Cache) sweep(ctx context.Context, keep func(Key) (bool, string), also .
 
 // isOurs reports whether a name in one of the cache's directories is of a form that devlib gives.
 func isOurs(dir, name string) bool {
-	return IsHash(strings.TrimSuffix(name, partialSuffix)) || dir != downloadsDir && Key(name).valid() ||
-		dir == viewsDir && strings.HasPrefix(name, "new-")
+	return IsHash(strings.TrimSuffix(name, partialSuffix)) || dir != downloadsDir && Key(name).valid()
 }

@@ -30,10 +30,8 @@ func (c *Cache) removeLocked(key Key) error {
 
 // withdraw moves an entry away, if it exists, so that nobody sees it half deleted.
 func (c *Cache) withdraw(key Key, to string) error {
-	if entry, err := c.readEntry(key); err == nil {
-		if err := c.setAside(entry); err != nil {
-			return err
-		}
+	if err := c.setAside(c.path(entriesDir, string(key)), c.strangers(key)); err != nil {
+		return err
 	}
 	if err := move(c.path(entriesDir, string(key)), to); !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -41,20 +39,37 @@ func (c *Cache) withdraw(key Key, to string) error {
 	return nil
 }
 
-// setAside moves the files that someone has put into an entry to where they are never deleted.
-func (c *Cache) setAside(entry *Entry) error {
-	names, err := unlisted(entry.Dir, entry.Files)
-	// NFS renames a deleted file that is still open, and then lets nobody move it.
-	names = slices.DeleteFunc(names, func(name string) bool { return name == manifestName || strings.HasPrefix(name, ".nfs") })
-	if len(names) == 0 {
-		return err
+// strangers returns the names that someone has put into an entry.
+func (c *Cache) strangers(key Key) []string {
+	dir := c.path(entriesDir, string(key))
+	var listed []File
+	if entry, err := c.readEntry(key); err == nil {
+		listed = entry.Files
 	}
-	dir := c.path(foundDir, string(entry.Key)+"-"+rand.Text()[:8])
+	names, _ := unlisted(dir, listed) // what cannot be listed cannot be deleted either
+	return slices.DeleteFunc(names, func(name string) bool {
+		// NFS renames a deleted file that is still open, and then lets nobody move it.
+		return name == manifestName || strings.HasPrefix(name, ".nfs") || listed == nil && looksDrafted(filepath.Join(dir, name))
+	})
+}
+
+// looksDrafted reports whether a file is of a kind that a Draft makes: a link, or read-only.
+func looksDrafted(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && (info.Mode().Type() == fs.ModeSymlink || info.Mode().IsRegular() && info.Mode()&0o222 == 0)
+}
+
+// setAside moves someone's files out of a directory that is about to go, to where they are never deleted.
+func (c *Cache) setAside(dir string, names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	found := c.path(foundDir, filepath.Base(dir)+"-"+rand.Text()[:8])
 	for _, name := range names {
-		if err := move(filepath.Join(entry.Dir, name), filepath.Join(dir, name)); err != nil {
+		if err := move(filepath.Join(dir, name), filepath.Join(found, name)); err != nil {
 			return err
 		}
 	}
-	c.notify("Files that devlib had not put in " + entry.Dir + " are now in " + dir)
+	c.notify("Files that devlib had not put in " + dir + " are now in " + found)
 	return nil
 }

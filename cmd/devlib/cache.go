@@ -24,7 +24,7 @@ func newCacheCommand() *cobra.Command {
 	add("dir", "Print the cache's directory", printCacheDir)
 	add("size", "Print the space that the cache takes", printCacheSize)
 	add("verify", "Hash every file, and report those that have changed", verifyCache)
-	add("prune", "Delete leftovers, damaged and outdated installs, and downloads that no install came from",
+	add("prune", "Delete leftovers, damaged and outdated installs, and the downloads and views of no install",
 		func(cmd *cobra.Command, client *devlib.Client) error { return sweepCache(cmd, client.Prune) })
 	add("clean", "Delete all that devlib has put in the cache",
 		func(cmd *cobra.Command, client *devlib.Client) error { return sweepCache(cmd, client.Cache().Clean) })

@@ -1,7 +1,6 @@
 package consumer
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/devlib/devlib/cache"
 )
 
 // Many consumers look for a library under the root of a vendor's toolkit, and
@@ -33,10 +34,6 @@ func (f family) shape() toolkitShape {
 	return toolkitShape{[]string{"CUDA_ROOT", "CUDA_HOME", "CUDA_PATH"}, "nvcc", "/usr/local/cuda", "nvvm/libdevice", []string{"bin", "include", "lib64"}}
 }
 
-// toolkitRecord is the file in a root that names the toolkit behind it, so
-// that a nested run finds the toolkit and does not stack root on root.
-const toolkitRecord = ".devlib-toolkit"
-
 // find returns the machine's toolkit, or "" when it has none.
 func (s toolkitShape) find(getenv func(string) string) string {
 	var candidates []string
@@ -52,7 +49,8 @@ func (s toolkitShape) find(getenv func(string) string) string {
 		if dir == "" {
 			continue
 		}
-		if behind, err := os.ReadFile(filepath.Join(dir, toolkitRecord)); err == nil {
+		// A root names the toolkit behind it, so that a nested run does not stack root on root.
+		if behind, err := os.ReadFile(filepath.Join(dir, cache.ViewToolkitFile)); err == nil {
 			dir = string(behind)
 		}
 		if info, err := os.Stat(dir); err == nil && info.IsDir() {
@@ -72,14 +70,14 @@ func (h Host) root(l Library) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	files := map[string]string{toolkitRecord: toolkit}
+	files := map[string]string{cache.ViewToolkitFile: toolkit}
 	if toolkit == "" && l.family() == cuda {
-		files["version.txt"] = "CUDA Version " + l.Version + "\n" // TVM's stand-in for nvcc --version
+		files[cache.ViewVersionFile] = "CUDA Version " + l.Version + "\n" // TVM's stand-in for nvcc --version
 	}
 	// Maps print in order, so the name changes exactly when the tree would.
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q", toolkit, links))
+	digest := cache.Hash(fmt.Appendf(nil, "%q %q", toolkit, links))
 	for _, roots := range h.Roots {
-		root := filepath.Join(roots, fmt.Sprintf("%s-%x", l.family(), digest[:8]))
+		root := filepath.Join(roots, fmt.Sprintf("%s-%.16s", l.family(), digest))
 		if exists(root) {
 			return root, nil
 		}
@@ -117,7 +115,7 @@ func publishTree(root string, links, files map[string]string, dirs []string) err
 	if err := os.MkdirAll(filepath.Dir(root), 0o777); err != nil {
 		return err
 	}
-	staging, err := os.MkdirTemp(filepath.Dir(root), "new-")
+	staging, err := os.MkdirTemp(filepath.Dir(root), cache.ViewDraftPrefix)
 	if err != nil {
 		return err
 	}

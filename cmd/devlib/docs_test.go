@@ -59,7 +59,7 @@ func TestDocsListEveryCommand(t *testing.T) {
 		for _, sub := range cmd.Commands() {
 			walk(sub)
 		}
-		if !cmd.HasSubCommands() && !cmd.Hidden {
+		if !cmd.HasSubCommands() && !cmd.Hidden && cmd.Name() != "help" {
 			commands = append(commands, strings.TrimPrefix(cmd.CommandPath(), "devlib "))
 		}
 	}

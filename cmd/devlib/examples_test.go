@@ -238,7 +238,6 @@ func checkCall(words []string) error {
 		return nil
 	}
 	root := newRootCommand(words[at+1:]...)
-	root.InitDefaultHelpCmd()
 	cmd, args, err := root.Find(words[at+1:])
 	if err != nil {
 		return err

@@ -90,6 +90,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 a check could not be made.`,
 			root.AddCommand(cmd)
 		}
 	}
+	refuseUnknownTopics(root)
 	if len(args) > 0 && args[0] == "completion" {
 		root.InitDefaultCompletionCmd(args...)
 		if completion, _, err := root.Find(args[:1]); err == nil {
@@ -97,11 +98,4 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 a check could not be made.`,
 		}
 	}
 	return root
-}
-
-// asParent makes cmd one that only holds others. Left to itself, cobra would
-// answer a mistyped subcommand with help and success.
-func asParent(cmd *cobra.Command) *cobra.Command {
-	cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-	return cmd
 }

@@ -68,10 +68,15 @@ func Add(ctx context.Context, fetcher fetch.Fetcher, name string, a Addition) (r
 	if err != nil {
 		return build, err
 	}
+	return appendBuild(name, entry)
+}
 
+// appendBuild reads the file anew, since it may have been edited during the download.
+func appendBuild(name string, entry buildEntry) (registry.Build, error) {
+	text, readErr := bounded.ReadFile(name, registry.MaxIndexSize)
 	block, err := toml.Marshal(map[string][]buildEntry{"build": {entry}})
-	if err != nil {
-		return build, err
+	if err := cmp.Or(readErr, err); err != nil {
+		return registry.Build{}, err
 	}
 	block = append([]byte("\n"), block...)
 	if !bytes.HasSuffix(text, []byte("\n")) {
@@ -81,8 +86,9 @@ func Add(ctx context.Context, fetcher fetch.Fetcher, name string, a Addition) (r
 		block = bytes.ReplaceAll(block, []byte("\n"), []byte("\r\n"))
 	}
 	text = append(text, block...)
-	if library, err = Parse(name, text); err != nil {
-		return build, err
+	library, err := Parse(name, text)
+	if err != nil {
+		return registry.Build{}, err
 	}
 	return library.Builds[len(library.Builds)-1], atomicfile.Write(name, text)
 }

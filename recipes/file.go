@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/devlib/devlib/internal/bounded"
+	"github.com/devlib/devlib/internal/fetch"
 	"github.com/devlib/devlib/internal/tomlfile"
 	"github.com/devlib/devlib/internal/versioned"
 	"github.com/devlib/devlib/registry"
@@ -57,7 +58,12 @@ type buildEntry struct {
 }
 
 // Load reads recipe files, and the *.toml files of directories, into one index.
-func Load(paths ...string) (*registry.Index, error) {
+// Relative paths stay as each recipe has them.
+func Load(paths ...string) (*registry.Index, error) { return LoadFor("", paths...) }
+
+// LoadFor is Load for an index that will lie in dir, from where its relative
+// paths then lead to the same files.
+func LoadFor(dir string, paths ...string) (*registry.Index, error) {
 	var libraries []registry.Library
 	for _, path := range paths {
 		names, err := recipeFiles(path)
@@ -70,6 +76,9 @@ func Load(paths ...string) (*registry.Index, error) {
 				return nil, err
 			}
 			library, err := Parse(name, data)
+			if err == nil && dir != "" {
+				err = rebase(library, filepath.Dir(name), dir)
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -77,6 +86,22 @@ func Load(paths ...string) (*registry.Index, error) {
 		}
 	}
 	return registry.New(libraries...)
+}
+
+// rebase makes a library's relative paths, which start at one directory, start at another.
+func rebase(library registry.Library, from, to string) error {
+	from, fromErr := filepath.Abs(from)
+	to, toErr := filepath.Abs(to)
+	way, err := filepath.Rel(to, from)
+	if err := cmp.Or(fromErr, toErr, err); err != nil || way == "." {
+		return err
+	}
+	for _, build := range library.Builds {
+		for i, location := range build.Archive.URLs {
+			build.Archive.URLs[i] = filepath.ToSlash(fetch.Resolve(way, location))
+		}
+	}
+	return nil
 }
 
 // IsRecipeName reports whether a file's name is that of a recipe.

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -58,7 +60,11 @@ func newRegistryBuildCommand() *cobra.Command {
 		if recipes.IsRecipeName(*output) {
 			return usageErrorf("an index is JSON, and %s has the name of a recipe", *output)
 		}
-		index, err := recipes.Load(args...)
+		dir := filepath.Dir(*output)
+		if info, err := os.Stat(*output); *output == "" || err == nil && !info.Mode().IsRegular() {
+			dir = "" // a stream's place is not known
+		}
+		index, err := recipes.LoadFor(dir, args...)
 		if err != nil {
 			return err
 		}

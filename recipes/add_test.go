@@ -1,0 +1,32 @@
+package recipes
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/devlib/devlib/internal/archive/archivetest"
+	"github.com/devlib/devlib/internal/fetch"
+)
+
+func TestAddKeepsAnEditMadeDuringTheDownload(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "lib.toml")
+	save := func(text string) {
+		if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
+			t.Error(err)
+		}
+	}
+	save(format1)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		save(format1 + "# meanwhile\n")
+		_, _ = w.Write(archivetest.Tar("a.bc=bits"))
+	}))
+	defer server.Close()
+	_, err := Add(t.Context(), fetch.Fetcher{}, name, Addition{Version: "2.0.0", URLs: []string{server.URL + "/lib.tar"}})
+	if text, _ := os.ReadFile(name); err != nil || !strings.Contains(string(text), "# meanwhile\n\n[[build]]\nversion = '2.0.0'") {
+		t.Errorf("got %v and\n%s", err, text)
+	}
+}

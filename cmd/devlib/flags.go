@@ -10,7 +10,6 @@ import (
 	"github.com/devlib/devlib"
 	"github.com/devlib/devlib/internal/consumer"
 	"github.com/devlib/devlib/internal/link"
-	"github.com/devlib/devlib/internal/target"
 )
 
 func newFlagsCommand() *cobra.Command {
@@ -39,7 +38,7 @@ Consumers: ` + strings.Join(consumer.Names(), ", ") + ".",
 		if err != nil {
 			return withStatus(exitUsage, err)
 		}
-		if settings.GPU, err = target.ParseGPU(*arch); err != nil {
+		if settings.GPU, *arch, err = consumer.ParseArch(*arch); err != nil {
 			return withStatus(exitUsage, err)
 		}
 		libs, err := libraries.install(cmd, client, args)

@@ -42,7 +42,7 @@ func (f *libraryFlags) install(cmd *cobra.Command, client *devlib.Client, args [
 	return libs, err
 }
 
-func (f *libraryFlags) installNamed(cmd *cobra.Command, _ *devlib.Client, args []string) (installs []*devlib.Installed, err error) {
+func (f *libraryFlags) installNamed(cmd *cobra.Command, client *devlib.Client, args []string) (installs []*devlib.Installed, err error) {
 	if cmd.Flags().Changed("locked") || cmd.Flags().Changed("frozen") {
 		return nil, usageErrorf("--locked and --frozen are for the project's libraries: name none")
 	}
@@ -50,8 +50,12 @@ func (f *libraryFlags) installNamed(cmd *cobra.Command, _ *devlib.Client, args [
 	if err != nil {
 		return nil, err
 	}
-	for _, arg := range args {
-		installed, err := installSpec(cmd, arg, t)
+	specs, err := parsePinnedSpecs(cmd, client, args...)
+	if err != nil {
+		return nil, err
+	}
+	for _, spec := range specs {
+		installed, err := client.Install(cmd.Context(), spec.String(), t)
 		if err != nil {
 			return nil, err
 		}

@@ -79,6 +79,16 @@ func TestDefaultVariablesAreTheNarrowOnes(t *testing.T) {
 	}
 }
 
+func TestSeveralLibrariesOfASiteShareAnEnvironment(t *testing.T) {
+	libs := []Library{{Name: "fft", Dir: t.TempDir()}, {Name: "blas", Dir: t.TempDir()}, vendorLibrary(t, "rocm-7.0")}
+	for _, named := range [][]Consumer{nil, {find(t, PlainFiles)}, {find(t, "clang-opencl")}} {
+		env, err := testHost(t, nil).Environment(named, libs)
+		if err != nil || env.Variables["DEVLIB_FFT_DIR"] != libs[0].Dir || env.Variables["DEVLIB_BLAS_DIR"] != libs[1].Dir {
+			t.Errorf("got %v, %v", env.Variables, err)
+		}
+	}
+}
+
 func TestRootKeepsTheRestOfTheToolkit(t *testing.T) {
 	toolkit, lib := t.TempDir(), vendorLibrary(t, "cuda-13.0")
 	for _, file := range []string{"bin/ptxas", "nvvm/lib64/libnvvm.so", "nvvm/libdevice/libdevice.10.bc"} {

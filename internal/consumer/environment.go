@@ -37,17 +37,16 @@ func (h Host) Environment(named []Consumer, libs []Library) (Environment, error)
 		consumers = slices.DeleteFunc(table(), func(c Consumer) bool { return !c.byDefault })
 	}
 	for _, c := range consumers {
+		if len(named) > 0 {
+			if err := c.checkHasVariables(libs); err != nil {
+				return env, err
+			}
+		}
+		// Only a variable is limited to one library of a family.
+		c.uses = slices.DeleteFunc(slices.Clone(c.uses), func(u use) bool { return u.variables == nil })
 		pairs, err := c.pair(libs)
 		if err != nil {
 			return env, err
-		}
-		if len(named) > 0 {
-			if len(pairs) == 0 {
-				return env, c.errNoLibrary()
-			}
-			if c.Name != PlainFiles && !slices.ContainsFunc(pairs, func(p pairing) bool { return p.variables != nil }) {
-				return env, fmt.Errorf("%s reads no variable: pass it what `devlib flags --consumer %[1]s` prints", c.Name)
-			}
 		}
 		for _, pair := range pairs {
 			if err := env.add(h, pair); err != nil {
@@ -56,6 +55,21 @@ func (h Host) Environment(named []Consumer, libs []Library) (Environment, error)
 		}
 	}
 	return env, nil
+}
+
+// checkHasVariables fails if naming c could not lead it to any of libs.
+func (c Consumer) checkHasVariables(libs []Library) error {
+	err := c.errNoLibrary()
+	for _, u := range c.uses {
+		if !slices.ContainsFunc(libs, func(l Library) bool { return l.family() == u.family }) {
+			continue
+		}
+		if u.variables != nil || c.Name == PlainFiles {
+			return nil
+		}
+		err = fmt.Errorf("%s reads no variable: pass it what `devlib flags --consumer %[1]s` prints", c.Name)
+	}
+	return err
 }
 
 func (e *Environment) add(h Host, pair pairing) error {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/devlib/devlib/internal/link"
 	"github.com/devlib/devlib/internal/target"
@@ -43,7 +42,7 @@ func (c *compilation) addIf(wanted bool, flag string) {
 }
 
 // Flags returns how to call c for the GPU in settings, with whichever of libs
-// serves that GPU. arch is the GPU as the user spelt it.
+// serves that GPU. arch is as ParseArch returns it.
 func (h Host) Flags(c Consumer, libs []Library, arch string, settings link.Settings) (Invocation, error) {
 	pairs, err := c.pair(libs)
 	if err != nil {
@@ -78,10 +77,7 @@ func (h Host) Flags(c Consumer, libs []Library, arch string, settings link.Setti
 	}
 	made := &compilation{
 		Invocation: Invocation{Consumer: c.Name, Library: pair.Name, Version: pair.Version, Flags: []string{}, Files: files},
-		host:       h, library: pair.Library, settings: settings, chosen: chosen, arch: settings.GPU.Name,
-	}
-	if _, features, given := strings.Cut(arch, ":"); given {
-		made.arch += ":" + features
+		host:       h, library: pair.Library, settings: settings, chosen: chosen, arch: arch,
 	}
 	if pair.flags != nil {
 		err = pair.flags(made)

@@ -5,7 +5,9 @@ import "github.com/devlib/devlib/internal/ir"
 // fieldSet is a set of positions in a record. The highest stands for all later ones too.
 type fieldSet uint32
 
-func (s fieldSet) has(position int) bool { return s>>min(position, 31)&1 != 0 }
+const lastField = 31
+
+func (s fieldSet) has(position int) bool { return s>>min(position, lastField)&1 != 0 }
 
 func fields(positions ...int) (s fieldSet) {
 	for _, position := range positions {
@@ -71,11 +73,8 @@ func nodeReferences(kind ir.NodeKind, record []uint64) (references fieldSet, kno
 		return fields(1, 2, 4, 5, 7), true
 	case 31: // imported entity
 		return fields(2, 3, 5, 6, 7), true
-	case 32: // module: newer ones end in a line and a flag
-		if len(record) >= 8 {
-			return fieldsFrom(1) &^ fieldsFrom(len(record)-2), true
-		}
-		return fieldsFrom(1), true
+	case 32: // module
+		return fields(1, 2, 3, 4, 5, 6), true
 	case 33, 34: // macro, macro file
 		return fields(3, 4), true
 	case 41: // string type
@@ -88,8 +87,22 @@ func nodeReferences(kind ir.NodeKind, record []uint64) (references fieldSet, kno
 	case 48: // subrange type
 		return fields(1, 2, 4, 8, 9, 10, 11, 12) | flagged(2, 5), true
 	case 49: // fixed-point type
-		return fields(2) | flagged(2, 3), true
+		place, ok := fixedPointPlace(record)
+		return fields(2) | flagged(2, 3) | place, ok
 	default:
 		return 0, false
 	}
+}
+
+// fixedPointPlace returns a fixed-point type's file and scope, which follow two
+// numbers that each begin with their length. It fails if those are too long.
+func fixedPointPlace(record []uint64) (place fieldSet, ok bool) {
+	const numerator = 9
+	at := numerator
+	for range 2 {
+		if at < len(record) {
+			at += 1 + int(min(record[at]>>32, lastField))
+		}
+	}
+	return fields(at, at+2), at+2 <= lastField
 }

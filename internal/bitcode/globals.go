@@ -1,6 +1,8 @@
 package bitcode
 
 import (
+	"errors"
+
 	"github.com/devlib/devlib/internal/ir"
 )
 
@@ -135,7 +137,11 @@ func (d *moduleDecoder) readFunctionHeader() {
 
 func (d *decoder) signature() ir.Type {
 	t := d.typ()
-	if d.Module.Type(t).Kind != ir.FuncKind {
+	switch info := d.Module.Type(t); {
+	case info.Kind == ir.FuncKind:
+	case info.Kind == ir.PointerKind && d.Module.Producer == "":
+		d.Fail(errors.New("this bitcode is from before LLVM 3.7: have a newer LLVM's opt write it again"))
+	default:
 		d.Malformed("%s is not the type of a function", d.Module.TypeString(t))
 	}
 	return t

@@ -1,29 +1,70 @@
 package patches
 
 import (
-	"strings"
+	"fmt"
 
 	"github.com/devlib/devlib/internal/ir"
 	"github.com/devlib/devlib/internal/target"
 )
 
 // expandAtomics turns each atomicrmw that the target lacks into a loop around
-// cmpxchg, and strengthens a cmpxchg that may not order more when it fails.
+// cmpxchg, loads and stores vectors as integers, and strengthens a cmpxchg that
+// may not order more when it fails.
 func expandAtomics(m *ir.Module, t target.Target) (int, error) {
 	layout, err := target.ParseLayout(m.DataLayout)
 	if err != nil {
 		return 0, err
 	}
-	return rewriteMatching(m, func(_ *ir.Global, in *ir.Inst) bool {
-		return (in.Op == ir.AtomicRMW && (!t.LLVM.Has(atomicFeature(m, in)) || !compilesRMW(m, t, in))) ||
-			(in.Op == ir.CmpXchg && mergedOrdering(in) != in.Ordering && !t.LLVM.Has(target.FreeFailureOrderings))
+	bits := bitCaster{m, layout}
+	if !t.LLVM.Has(target.AlignedAtomics) && producerOf(m).Has(target.AlignedAtomics) {
+		if err := m.EachBody(func(fn *ir.Global) error { return refuseUnderAligned(bits, fn) }); err != nil {
+			return 0, err
+		}
+	}
+	return rewriteMatching(m, func(fn *ir.Global, in *ir.Inst) bool {
+		return in.Ordering != ir.NotAtomic && lacksAtomic(m, t, fn, in)
 	}, func(b *ir.Builder, v ir.Value) ir.Value {
-		if in := b.Inst(v); in.Op == ir.CmpXchg {
+		switch in := b.Inst(v); {
+		case in.Op == ir.CmpXchg:
 			in.Ordering = mergedOrdering(in)
 			return v
+		case in.Op == ir.AtomicRMW && (in.RMW() != ir.RMWXchg || isNarrow(m, in.Type)):
+			return loopOnExchange(b, bits, *in, b.Args(v)[0], b.Args(v)[1])
+		default:
+			return accessAsInteger(b, bits, *in, b.Args(v)...)
 		}
-		return expandAtomic(b, v, layout)
 	}), nil
+}
+
+func lacksAtomic(m *ir.Module, t target.Target, fn *ir.Global, in *ir.Inst) bool {
+	switch in.Op {
+	case ir.AtomicRMW:
+		return !t.LLVM.Has(rmwFeature(m, in)) || !compilesRMW(m, t, in)
+	case ir.CmpXchg:
+		return mergedOrdering(in) != in.Ordering && !t.LLVM.Has(target.FreeFailureOrderings)
+	case ir.Load, ir.Store:
+		return m.Type(accessedType(m, fn, in)).Kind == ir.VectorKind && !t.LLVM.Has(target.AtomicVectorAccess)
+	default:
+		return false
+	}
+}
+
+// accessedType returns the type of what a load, store, cmpxchg or atomicrmw finds in memory.
+func accessedType(m *ir.Module, fn *ir.Global, in *ir.Inst) ir.Type {
+	if in.Op == ir.Load {
+		return in.Type
+	}
+	return m.TypeOf(fn, fn.Body.Args(in)[1])
+}
+
+// refuseUnderAligned fails on an operation that a reader without alignments on it would take for aligned.
+func refuseUnderAligned(bits bitCaster, fn *ir.Global) error {
+	for _, in := range fn.Body.All() {
+		if (in.Op == ir.AtomicRMW || in.Op == ir.CmpXchg) && in.Align != 0 && 8*in.Align.Bytes() < bits.width(accessedType(bits.m, fn, in)) {
+			return fmt.Errorf("function %s has an under-aligned %s, which needs LLVM %d or newer", fn.Name, in.Op, target.AlignedAtomics.Since)
+		}
+	}
+	return nil
 }
 
 // mergedOrdering returns the weakest ordering that covers a cmpxchg's success and failure.
@@ -35,9 +76,12 @@ func mergedOrdering(in *ir.Inst) ir.Ordering {
 	return max(in.Ordering, failure)
 }
 
-func atomicFeature(m *ir.Module, in *ir.Inst) target.Feature {
+// rmwFeature returns the releases that read an atomicrmw.
+func rmwFeature(m *ir.Module, in *ir.Inst) target.Feature {
 	var feature target.Feature
 	switch op, kind := in.RMW(), m.Type(in.Type).Kind; {
+	case kind == ir.VectorKind && !m.IsFloat(in.Type):
+		feature = target.AtomicIntVectors
 	case op >= ir.RMWFMaximumNum:
 		feature = target.AtomicMaximumNum
 	case op >= ir.RMWFMaximum:
@@ -45,7 +89,7 @@ func atomicFeature(m *ir.Module, in *ir.Inst) target.Feature {
 	case op >= ir.RMWUSubCond:
 		feature = target.AtomicSubCond
 	case kind == ir.VectorKind:
-		feature = target.AtomicVectors
+		feature = target.AtomicFloatVectors
 	case op >= ir.RMWUIncWrap:
 		feature = target.AtomicIncWrap
 	case op >= ir.RMWFMax, kind == ir.PointerKind:
@@ -71,28 +115,32 @@ func compilesRMW(m *ir.Module, t target.Target, in *ir.Inst) bool {
 	return t.Backend.Has(feature)
 }
 
-func expandAtomic(b *ir.Builder, v ir.Value, layout *target.Layout) ir.Value {
-	m, rmw := b.M, *b.Inst(v)
-	pointer, operand := b.Args(v)[0], b.Args(v)[1]
-	info, toBits, fromBits := m.Type(rmw.Type), ir.BitCast, ir.BitCast
-	width := m.BitSize(rmw.Type)
-	if info.Kind == ir.PointerKind {
-		width, toBits, fromBits = layout.Pointer(uint64(info.Space)).Size, ir.PtrToInt, ir.IntToPtr
+// accessAsInteger does a load, store or xchg on an integer as wide as its value.
+func accessAsInteger(b *ir.Builder, bits bitCaster, in ir.Inst, args ...ir.Value) ir.Value {
+	result := in.Type
+	if in.Op != ir.Load {
+		args = []ir.Value{args[0], bits.cast(b, args[1], bits.integer(b.TypeOf(args[1])))}
 	}
-	bits := m.IntType(uint32(width))
-	if rmw.RMW() == ir.RMWXchg && !isNarrow(m, rmw.Type) {
-		rmw.Type, bits = bits, rmw.Type
-		return b.Cast(fromBits, b.Emit(rmw, pointer, b.Cast(toBits, operand, rmw.Type)), bits)
+	if in.Op != ir.AtomicRMW {
+		in.Attached = 0 // hints, and some describe the value
 	}
+	if result == ir.Void {
+		return b.Emit(in, args...)
+	}
+	in.Type = bits.integer(result)
+	return bits.cast(b, b.Emit(in, args...), result)
+}
 
+func loopOnExchange(b *ir.Builder, bits bitCaster, rmw ir.Inst, pointer, operand ir.Value) ir.Value {
+	integer := bits.integer(rmw.Type)
 	// The first guess need not be atomic: the exchange checks it.
-	guess := b.Load(bits, pointer, width/8)
+	guess := b.Load(integer, pointer, bits.width(rmw.Type)/8)
 	before, loop, after := b.Block(), b.NewBlock(), b.NewBlock()
 	b.Br(loop)
 	b.SetBlock(loop)
-	expected := b.Phi(bits, guess, before)
-	old := b.Cast(fromBits, expected, rmw.Type)
-	exchange := b.CmpXchg(pointer, expected, b.Cast(toBits, atomicResult(b, rmw.RMW(), old, operand), bits), rmw.Ordering)
+	expected := b.Phi(integer, guess, before)
+	old := bits.cast(b, expected, rmw.Type)
+	exchange := b.CmpXchg(pointer, expected, bits.cast(b, atomicResult(b, rmw.RMW(), old, operand), integer), rmw.Ordering)
 	in := b.Inst(exchange)
 	in.Scope, in.Align, in.Flags = rmw.Scope, rmw.Align, rmw.Flags&ir.Volatile
 	b.AddIncoming(expected, b.Extract(exchange, 0), loop)
@@ -131,25 +179,4 @@ func atomicResult(b *ir.Builder, op ir.RMW, old, x ir.Value) ir.Value {
 	default:
 		return b.Intrinsic("llvm."+op.String()[1:], old, x)
 	}
-}
-
-// widenSyncScopes replaces the AMDGPU scopes that the back end lacks with the next wider ones.
-func widenSyncScopes(j *job) error {
-	if target.MachineOf(j.m.Triple) != target.AMDGCN {
-		return nil
-	}
-	for i, name := range j.m.SyncScopes {
-		wider := name
-		if !j.t.Backend.Has(target.ClusterScope) {
-			wider = strings.Replace(wider, "cluster", "agent", 1)
-		}
-		if !j.t.Backend.Has(target.OneAddressSpaceScopes) {
-			wider = strings.TrimSuffix(strings.TrimSuffix(wider, "one-as"), "-")
-		}
-		if wider != name {
-			j.m.SyncScopes[i] = wider
-			j.note("widened " + name)
-		}
-	}
-	return nil
 }

@@ -11,8 +11,10 @@ import (
 // restateAttributes turns each attribute that the target lacks into its older
 // spelling, drops it if it is only a hint, or refuses it.
 func restateAttributes(j *job) error {
-	if err := refuseAttributes(j.m, j.t.LLVM); err != nil {
-		return err
+	for fn := range j.m.Globals() {
+		if err := refuseConventions(j.m, j.t, fn); err != nil {
+			return err
+		}
 	}
 	var kept []ir.Attr
 	return j.m.EditAttrs(func(slot ir.Slot, attrs []ir.Attr) ([]ir.Attr, error) {
@@ -21,29 +23,50 @@ func restateAttributes(j *job) error {
 			if a.Form != ir.StringAttr && !a.Kind.Known() {
 				return nil, fmt.Errorf("%s is unknown to devlib, and may matter (the producer is %q)", a.Kind, j.m.Producer)
 			}
-			restated, changed := restateAttr(j, slot, a)
-			switch {
-			case !changed:
+			if restated, note := restateAttr(j, slot, a); note != "" {
+				j.note(note)
+				kept = append(kept, restated...)
+			} else {
 				kept = append(kept, a)
-			case a.Form == ir.StringAttr:
-				j.note("dropped inferred amdgpu-no-* attributes")
-			case len(restated) == 0:
-				j.note("dropped " + a.Kind.String())
-			default:
-				j.note("restated " + a.Kind.String())
 			}
-			kept = append(kept, restated...)
 		}
 		return kept, nil
 	})
 }
 
-func restateAttr(j *job, slot ir.Slot, a ir.Attr) (restated []ir.Attr, changed bool) {
-	llvm := j.t.LLVM
+// restateAttr returns what takes an attribute's place and a note that says so, or no note to keep it.
+func restateAttr(j *job, slot ir.Slot, a ir.Attr) (restated []ir.Attr, note string) {
 	if a.Form == ir.StringAttr {
-		// One back end inferred these from the inputs that it needs. Another may need more.
-		return nil, strings.HasPrefix(a.Key, "amdgpu-no-") && producerOf(j.m) != j.t.Backend && j.m.Release != 0
+		return restateTextAttr(j, a)
 	}
+	switch restated, changed := restateKeyword(j, slot, a); {
+	case !changed:
+		return nil, ""
+	case len(restated) == 0:
+		return nil, "dropped " + a.Kind.String()
+	default:
+		return restated, "restated " + a.Kind.String()
+	}
+}
+
+func restateTextAttr(j *job, a ir.Attr) (restated []ir.Attr, note string) {
+	switch llvm := j.t.LLVM; {
+	case strings.HasPrefix(a.Key, "amdgpu-no-") && producerOf(j.m) != j.t.Backend && j.m.Release != 0:
+		// One back end inferred these from the inputs that it needs. Another may need more.
+		return nil, "dropped inferred amdgpu-no-* attributes"
+	case a.Key == "frame-pointer" && a.Text == "reserved" && !llvm.Has(target.ReservedFramePointer):
+		return []ir.Attr{ir.TextAttr(a.Key, "all")}, "restated frame-pointer"
+	case a.Key == "frame-pointer" && a.Text == "non-leaf-no-reserve" && !llvm.Has(target.UnreservedFramePointer):
+		return []ir.Attr{ir.TextAttr(a.Key, "non-leaf")}, "restated frame-pointer"
+	case a.Key == "uniform-work-group-size" && a.Text == "" && !llvm.Has(target.BareUniformGroups):
+		return []ir.Attr{ir.TextAttr(a.Key, "true")}, "gave uniform-work-group-size its value"
+	default:
+		return nil, ""
+	}
+}
+
+func restateKeyword(j *job, slot ir.Slot, a ir.Attr) (restated []ir.Attr, changed bool) {
+	llvm := j.t.LLVM
 	has := llvm.HasAttr(uint8(a.Kind))
 	switch {
 	case a.Kind == ir.AttrMemory:
@@ -54,6 +77,9 @@ func restateAttr(j *job, slot ir.Slot, a ir.Attr) (restated []ir.Attr, changed b
 		return []ir.Attr{ir.TextAttr("null-pointer-is-valid", "true")}, true
 	case a.Kind == ir.AttrUWTable && a.Form == ir.IntAttr && !llvm.Has(target.UnwindTableKinds):
 		return []ir.Attr{ir.Flag(ir.AttrUWTable)}, true
+	case a.Kind == ir.AttrAlign && a.Int > llvm.MaxAlign():
+		a.Int = llvm.MaxAlign()
+		return []ir.Attr{a}, true
 	case a.Kind == ir.AttrDeadOnReturn && a.Form == ir.IntAttr:
 		return nil, !llvm.Has(target.SizedDeadOnReturn)
 	case a.Kind == ir.AttrNoFree && slot != ir.FuncSlot:
@@ -67,19 +93,33 @@ func restateAttr(j *job, slot ir.Slot, a ir.Attr) (restated []ir.Attr, changed b
 	}
 }
 
-// refuseAttributes fails on an attribute that the target lacks and that decides how arguments are passed.
-func refuseAttributes(m *ir.Module, llvm target.Version) error {
-	for fn := range m.Globals() {
-		for _, group := range m.AttrGroups(fn.Attrs) {
-			for i := range group.Attrs {
-				kind := group.Attrs[i].Kind
-				decides := kind == ir.AttrPreallocated || kind == ir.AttrSwiftAsync || kind == ir.AttrPresplitCoroutine ||
-					(kind == ir.AttrByRef && fn.CallConv == ir.AMDGPUKernel)
-				if decides && !llvm.HasAttr(uint8(kind)) {
-					return fmt.Errorf("function %s has the attribute %s, which needs LLVM %d or newer", fn.Name, kind, target.AttrSince(uint8(kind)))
-				}
+// refuseConventions fails on anything that the target lacks and that decides how a function is called.
+func refuseConventions(m *ir.Module, t target.Target, fn *ir.Global) error {
+	if name, backends := target.GPUCallConv(uint8(fn.CallConv)); !t.Backend.Has(backends) {
+		return fmt.Errorf("function %s has the calling convention %s, which needs LLVM %d or newer", fn.Name, name, backends.Since)
+	}
+	for _, group := range m.AttrGroups(fn.Attrs) {
+		for i := range group.Attrs {
+			kind := group.Attrs[i].Kind
+			if since := conventionSince(fn, group.Slot, kind); t.LLVM < since {
+				return fmt.Errorf("function %s has the attribute %s, which needs LLVM %d or newer", fn.Name, kind, since)
 			}
 		}
 	}
 	return nil
+}
+
+// conventionSince returns the first release with an attribute that decides how a function is called, or 0 for any other.
+func conventionSince(fn *ir.Global, slot ir.Slot, kind ir.AttrKind) target.Version {
+	switch {
+	case kind == ir.AttrStackAlign && slot == ir.ResultSlot:
+		return target.StackAlignedResults.Since
+	case kind == ir.AttrStackAlign && slot != ir.FuncSlot:
+		return target.StackAlignedParams.Since
+	case kind == ir.AttrPreallocated, kind == ir.AttrSwiftAsync, kind == ir.AttrPresplitCoroutine,
+		kind == ir.AttrByRef && fn.CallConv == ir.AMDGPUKernel:
+		return target.AttrSince(uint8(kind))
+	default:
+		return 0
+	}
 }

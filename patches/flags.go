@@ -5,8 +5,9 @@ import (
 	"github.com/devlib/devlib/internal/target"
 )
 
-// dropFlags clears the flags that the target lacks on an instruction. Each only
-// permits an optimization, and an older reader rejects or misreads it.
+// dropFlags clears the flags that the target lacks on an instruction, and lowers
+// the alignment of an access to the target's largest. Each only permits an
+// optimization, and an older reader rejects or misreads it.
 func dropFlags(m *ir.Module, t target.Target) (int, error) {
 	var lacking [ir.VAArg + 1]ir.Flags
 	for _, rule := range [...]struct {
@@ -31,9 +32,14 @@ func dropFlags(m *ir.Module, t target.Target) (int, error) {
 			lacking[rule.op] |= rule.flags
 		}
 	}
+	maxAlign := ir.AlignOf(t.LLVM.MaxAlign()) // optimizers give address 0 the largest that they have
 	return sumOverBodies(m, func(fn *ir.Global) (count int, _ error) {
 		for i := range fn.Body.Insts {
 			in := &fn.Body.Insts[i]
+			if in.Align > maxAlign && in.Op != ir.Alloca {
+				in.Align = maxAlign
+				count++
+			}
 			if in.Flags == 0 {
 				continue
 			}

@@ -7,46 +7,97 @@ import (
 	"github.com/devlib/devlib/internal/target"
 )
 
-// restateInstructions replaces the instructions that the target lacks with what it used for them.
+// restateInstructions replaces the instructions and constant expressions that
+// the target lacks with what it used for them.
 func restateInstructions(m *ir.Module, t target.Target) (int, error) {
-	var lacking [ir.VAArg + 1]bool
-	lacking[ir.FNeg] = !t.LLVM.Has(target.FNeg)
-	lacking[ir.Freeze] = !t.LLVM.Has(target.Freeze)
-	lacking[ir.PtrToAddr] = !t.LLVM.Has(target.PtrToAddr) && producerOf(m).Has(target.PtrToAddr)
+	lost := func(f target.Feature) bool { return !t.LLVM.Has(f) && producerOf(m).Has(f) }
+	var r restater
+	// Earlier patches may have built the first two.
+	r.lacking[ir.FNeg] = !t.LLVM.Has(target.FNeg)
+	r.lacking[ir.Freeze] = !t.LLVM.Has(target.Freeze)
+	r.lacking[ir.Phi] = lost(target.EmptyPhis)
+	r.lacking[ir.PtrToAddr] = lost(target.PtrToAddr)
 	// The writer spells a byte as an integer, which no bitcast makes a pointer.
-	lacking[ir.BitCast] = !t.LLVM.Has(target.ByteTypes) && producerOf(m).Has(target.ByteTypes)
-	if lacking == [len(lacking)]bool{} {
+	r.lacking[ir.BitCast] = lost(target.ByteTypes)
+	if r.lacking == [len(r.lacking)]bool{} {
 		return 0, nil
 	}
-	if lacking[ir.PtrToAddr] {
-		m.ReplaceConstants(func(v ir.Value) ir.Value {
-			if c := m.Const(v); c != nil && c.Op == ir.PtrToAddr {
-				return m.InternConst(ir.Const{Kind: ir.ExprConst, Op: ir.PtrToInt, Type: c.Type, Ops: c.Ops})
-			}
-			return v
-		})
+	layout, err := target.ParseLayout(m.DataLayout)
+	if err != nil {
+		return 0, err
 	}
-	return rewriteMatching(m, func(fn *ir.Global, in *ir.Inst) bool {
-		return lacking[in.Op] && (in.Op != ir.BitCast || m.IsPointer(in.Type) != m.IsPointer(m.TypeOf(fn, fn.Body.Args(in)[0])))
-	}, restateInstruction), nil
+	r.bitCaster = bitCaster{m, layout}
+	return r.restateConstants() + rewriteMatching(m, func(fn *ir.Global, in *ir.Inst) bool {
+		return r.lacking[in.Op] && r.needsRestating(fn, in.Op, in.Type, fn.Body.Args(in))
+	}, r.restateInstruction), nil
 }
 
-func restateInstruction(b *ir.Builder, v ir.Value) ir.Value {
-	m, in, x := b.M, b.Inst(v), b.Args(v)[0]
-	switch {
-	case in.Op == ir.FNeg:
-		// Releases without fneg take this for one, and flip only the sign bit.
-		in.Op = ir.FSub
-		b.Fn.Body.SetArgs(in, m.Float(in.Type, math.Copysign(0, -1)), x)
-	case in.Op == ir.Freeze:
-		if c := m.Const(x); c != nil && (c.Kind == ir.UndefConst || c.Kind == ir.PoisonConst) {
-			return m.Null(in.Type)
-		}
-		return x
-	case m.IsPointer(in.Type):
-		in.Op = ir.IntToPtr
+type restater struct {
+	bitCaster
+	lacking [ir.VAArg + 1]bool // the operations of which the target lacks some or all forms
+}
+
+// needsRestating reports whether a lacking operation is in a form that the target lacks.
+func (r *restater) needsRestating(fn *ir.Global, op ir.Op, result ir.Type, args []ir.Value) bool {
+	switch op {
+	case ir.Phi:
+		return len(args) == 0
+	case ir.BitCast:
+		return r.m.IsPointer(result) != r.m.IsPointer(r.m.TypeOf(fn, args[0]))
 	default:
-		in.Op = ir.PtrToInt
+		return true
 	}
-	return v
+}
+
+// minusZero is what to subtract from in place of fneg. Releases without it flip only the sign bit.
+func (r *restater) minusZero(t ir.Type) ir.Value { return r.m.Float(t, math.Copysign(0, -1)) }
+
+func (r *restater) restateConstants() (changes int) {
+	m := r.m
+	matches := func(c *ir.Const) bool {
+		return c != nil && r.lacking[c.Op] && r.needsRestating(nil, c.Op, c.Type, c.Ops)
+	}
+	for i := range m.NumConsts() {
+		if matches(m.Const(ir.ConstValue.Value(i))) {
+			changes++
+		}
+	}
+	if changes == 0 {
+		return 0
+	}
+	m.ReplaceConstants(func(v ir.Value) ir.Value {
+		switch c := m.Const(v); {
+		case !matches(c):
+			return v
+		case c.Op == ir.FNeg:
+			return m.InternConst(ir.Const{Kind: ir.ExprConst, Op: ir.FSub, Type: c.Type, Ops: []ir.Value{r.minusZero(c.Type), c.Ops[0]}})
+		case c.Op == ir.PtrToAddr:
+			return m.InternConst(ir.Const{Kind: ir.ExprConst, Op: ir.PtrToInt, Type: c.Type, Ops: c.Ops})
+		default:
+			return r.castConstant(c.Ops[0], c.Type)
+		}
+	})
+	return changes
+}
+
+func (r *restater) restateInstruction(b *ir.Builder, v ir.Value) ir.Value {
+	in, args := b.Inst(v), b.Args(v)
+	switch in.Op {
+	case ir.FNeg:
+		in.Op = ir.FSub
+		b.Fn.Body.SetArgs(in, r.minusZero(in.Type), args[0])
+		return v
+	case ir.PtrToAddr:
+		in.Op = ir.PtrToInt
+		return v
+	case ir.Freeze:
+		if c := r.m.Const(args[0]); c != nil && (c.Kind == ir.UndefConst || c.Kind == ir.PoisonConst) {
+			return r.m.Null(in.Type)
+		}
+		return args[0]
+	case ir.Phi: // no block leads to it
+		return r.m.Undef(in.Type)
+	default:
+		return r.cast(b, args[0], in.Type)
+	}
 }

@@ -21,6 +21,7 @@ const (
 	AttrReadOnly                 AttrKind = 21
 	AttrReturned                 AttrKind = 22
 	AttrSignExt                  AttrKind = 24
+	AttrStackAlign               AttrKind = 25
 	AttrStructRet                AttrKind = 29
 	AttrUWTable                  AttrKind = 33
 	AttrZeroExt                  AttrKind = 34

@@ -1,8 +1,9 @@
 package target
 
-// newestAttr holds the last attribute of each release that added any, numbered as in bitcode.
+// newestAttr holds the last attribute of each release that added any, numbered as
+// in bitcode. It follows the reader: LLVM 12 writes noprofile, 73, but cannot read it.
 var newestAttr = [...]uint8{
-	7: 58, 8: 59, 9: 64, 11: 68, 12: 73, 13: 77, 14: 78, 15: 83, 16: 86, 17: 87, 18: 91, 19: 95,
+	7: 58, 8: 59, 9: 64, 11: 68, 12: 72, 13: 77, 14: 78, 15: 84, 16: 86, 17: 87, 18: 91, 19: 95,
 	20: 101, 21: 103, 22: 105, 23: 109,
 }
 
@@ -39,12 +40,41 @@ func (v Version) HasAttrType(kind uint8) bool {
 
 // Forms and places that attributes gained after their first release.
 var (
-	NoFreeParams       = Feature{Since: 10}
-	ElementTypes       = Feature{Since: 14}
-	UnwindTableKinds   = Feature{Since: 15}
-	NoFPClassOnStructs = Feature{Since: 22}
-	SizedDeadOnReturn  = Feature{Since: 23}
+	NoFreeParams        = Feature{Since: 10}
+	StackAlignedParams  = Feature{Since: 13}
+	ElementTypes        = Feature{Since: 14}
+	UnwindTableKinds    = Feature{Since: 15}
+	StackAlignedResults = Feature{Since: 21}
+	NoFPClassOnStructs  = Feature{Since: 22}
+	SizedDeadOnReturn   = Feature{Since: 23}
 )
+
+// CapturesRead is reading the captures attribute, a release before relying on it.
+var CapturesRead = Feature{Since: 20}
+
+// Values of string attributes.
+var (
+	ReservedFramePointer   = Feature{Since: 19} // "frame-pointer"="reserved"
+	UnreservedFramePointer = Feature{Since: 22} // "frame-pointer"="non-leaf-no-reserve"
+	BareUniformGroups      = Feature{Since: 23} // "uniform-work-group-size" without "true"
+)
+
+// GPUCallConv returns the name of a calling convention that some back ends
+// lack, numbered as in bitcode, and those that have it. A reader takes any number.
+func GPUCallConv(number uint8) (name string, backends Feature) {
+	switch number {
+	case 100:
+		return "amdgpu_gfx", Feature{Since: 12}
+	case 104:
+		return "amdgpu_cs_chain", Feature{Since: 17}
+	case 105:
+		return "amdgpu_cs_chain_preserve", Feature{Since: 17}
+	case 124:
+		return "amdgpu_gfx_whole_wave", Feature{Since: 22}
+	default:
+		return "", Feature{}
+	}
+}
 
 // MemoryEffects returns how many kinds of memory the memory attribute tells
 // apart in v, if it has one, and the newest revision of its encoding.

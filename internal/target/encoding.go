@@ -8,6 +8,3 @@ var (
 	TypedAsmRecord   = Feature{Since: 14}
 	FlaggedGEPRecord = Feature{Since: 19}
 )
-
-// CapturesRead is reading the captures attribute, a release before relying on it.
-var CapturesRead = Feature{Since: 20}

@@ -17,18 +17,31 @@ var (
 // Unidentified stands for the releases that did not name themselves in bitcode.
 const Unidentified Version = 3
 
-// Instructions and constants.
+// Types, instructions and constants.
 var (
-	FNeg             = Feature{Since: 8}
-	Freeze           = Feature{Since: 10}
-	BFloat           = Feature{Since: 11}
-	Poison           = Feature{Since: 12}
-	AlignedAtomics   = Feature{Since: 13}
-	AllocaInAnySpace = Feature{Since: 15}
-	TargetTypes      = Feature{Since: 16}
-	PtrToAddr        = Feature{Since: 22}
-	ByteTypes        = Feature{Since: 23}
+	FNeg              = Feature{Since: 8}
+	FunctionSpaces    = Feature{Since: 8}
+	ScalableVectors   = Feature{Since: 9}
+	Freeze            = Feature{Since: 10}
+	BFloat            = Feature{Since: 11}
+	Poison            = Feature{Since: 12}
+	EmptyPhis         = Feature{Since: 12}
+	AlignedAtomics    = Feature{Since: 13}
+	HugeAlignments    = Feature{Since: 14}
+	AllocaInAnySpace  = Feature{Since: 15}
+	TargetTypes       = Feature{Since: 16}
+	MetadataInBundles = Feature{Since: 20}
+	PtrToAddr         = Feature{Since: 22}
+	ByteTypes         = Feature{Since: 23}
 )
+
+// MaxAlign returns the largest alignment, in bytes, that v reads.
+func (v Version) MaxAlign() uint64 {
+	if v.Has(HugeAlignments) {
+		return 1 << 32
+	}
+	return 1 << 29
+}
 
 // Flags on instructions.
 var (
@@ -45,26 +58,30 @@ var (
 	FastMathIntCasts   = Feature{Since: 23}
 )
 
-// Operations of atomicrmw, and AMDGPU's scopes.
+// Atomic operations, and AMDGPU's scopes.
 var (
 	AtomicFloats          = Feature{Since: 9} // fadd, fsub and xchg
 	FreeFailureOrderings  = Feature{Since: 13}
 	AtomicFMax            = Feature{Since: 15} // and xchg of pointers
 	AtomicIncWrap         = Feature{Since: 16}
-	AtomicVectors         = Feature{Since: 19}
+	AtomicFloatVectors    = Feature{Since: 19}
 	AtomicSubCond         = Feature{Since: 20}
 	AtomicMaximum         = Feature{Since: 21}
+	AtomicVectorAccess    = Feature{Since: 22} // load and store
 	AtomicMaximumNum      = Feature{Since: 23}
+	AtomicIntVectors      = Feature{Since: 23} // and elementwise
 	OneAddressSpaceScopes = Feature{Since: 9}
 	ClusterScope          = Feature{Since: 22}
 )
 
 // Metadata and module flags.
 var (
-	DebugDirectives    = Feature{Since: 8}
-	MinModuleFlags     = Feature{Since: 15}
-	MinPICLevel        = Feature{Since: 16}
-	VectorRanges       = Feature{Since: 17}
-	HSACodeObjectFlag  = Feature{Since: 19}
-	NoUndefOnLoadsOnly = Feature{Since: 23}
+	DebugDirectives      = Feature{Since: 8}
+	DereferenceableCasts = Feature{Since: 10}
+	MinModuleFlags       = Feature{Since: 15}
+	MinPICLevel          = Feature{Since: 16}
+	VectorRanges         = Feature{Since: 17}
+	NestedAnnotations    = Feature{Since: 17}
+	HSACodeObjectFlag    = Feature{Since: 19}
+	NoUndefOnLoadsOnly   = Feature{Since: 23}
 )

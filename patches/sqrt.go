@@ -9,7 +9,7 @@ import (
 // chooseSqrt answers a library's questions about __CUDA_PREC_SQRT, which LLVM
 // answers with 0 and nvcc with 1.
 func chooseSqrt(j *job) error {
-	if j.t.Sqrt == target.SqrtConsumer {
+	if j.t.Sqrt == target.SqrtConsumer || !asksQuestions(j.m) {
 		return nil
 	}
 	answer := int64(1)
@@ -22,4 +22,13 @@ func chooseSqrt(j *job) error {
 		return key == "__CUDA_PREC_SQRT"
 	}, func(b *ir.Builder, v ir.Value) ir.Value { return j.m.Int(b.TypeOf(v), answer) })
 	return nil
+}
+
+func asksQuestions(m *ir.Module) bool {
+	for g := range m.Globals() {
+		if lower.IsReflect(g) {
+			return true
+		}
+	}
+	return false
 }

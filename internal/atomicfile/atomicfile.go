@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/devlib/devlib/internal/memfile"
 )
 
 // Write is os.WriteFile, except that a failure leaves the old contents. An
@@ -18,26 +20,76 @@ func Write(path string, data []byte) error { return WriteFrom(path, bytes.NewRea
 
 // WriteFrom is Write for contents that need not fit in memory.
 func WriteFrom(path string, contents io.Reader) error {
-	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() { // such as /dev/stdout or a pipe
-		return write(path, contents, 0o666)
-	}
-	path = followLinks(path)
-	dir, _ := filepath.Split(path)
-	temporary := dir + ".devlib-" + rand.Text()
-	if old == nil {
-		err = write(temporary, contents, 0o666)
-	} else if err = write(temporary, contents, old.Mode().Perm()); err == nil {
-		err = os.Chmod(temporary, old.Mode().Perm()) // the umask may have taken some away
-	}
-	if err == nil {
-		err = os.Rename(temporary, path)
-	}
+	draft, err := NewDraft(path, func(file io.WriterAt) error {
+		_, err := io.Copy(io.NewOffsetWriter(file, 0), contents)
+		return err
+	})
 	if err != nil {
-		os.Remove(temporary)
-		return &fs.PathError{Op: "write", Path: path, Err: cmp.Or(errors.Unwrap(err), err)}
+		return err
+	}
+	return draft.Commit()
+}
+
+// A Draft is the whole new contents of a file, not yet in its place.
+type Draft struct {
+	path, resolved string
+	// temporary lies beside the file. What is no regular file, such as a pipe, waits in memory instead.
+	temporary string
+	memory    memfile.File
+}
+
+// NewDraft keeps what fill writes until Commit or Discard. A failure leaves nothing behind.
+func NewDraft(path string, fill func(io.WriterAt) error) (*Draft, error) {
+	d := &Draft{path: path}
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		return d, fill(&d.memory)
+	}
+	d.resolved = followLinks(path)
+	dir, _ := filepath.Split(d.resolved)
+	d.temporary = dir + ".devlib-" + rand.Text()
+	mode := fs.FileMode(0o666)
+	if old != nil {
+		mode = old.Mode().Perm()
+	}
+	file, err := os.OpenFile(d.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return nil, d.abandon(err)
+	}
+	if old != nil {
+		err = file.Chmod(mode) // the umask may have taken some away
+	}
+	if err = cmp.Or(err, fill(file), file.Close()); err != nil {
+		return nil, d.abandon(err)
+	}
+	return d, nil
+}
+
+// Commit puts the draft in the file's place.
+func (d *Draft) Commit() error {
+	if d.temporary == "" {
+		return os.WriteFile(d.path, d.memory.Data, 0o666)
+	}
+	if err := os.Rename(d.temporary, d.resolved); err != nil {
+		return d.abandon(&fs.PathError{Path: d.temporary, Err: errors.Unwrap(err)})
 	}
 	return nil
+}
+
+// Discard removes a draft, if it is still there.
+func (d *Draft) Discard() {
+	if d != nil && d.temporary != "" {
+		os.Remove(d.temporary)
+	}
+}
+
+// abandon discards the draft, and makes an error about it name the user's file.
+func (d *Draft) abandon(err error) error {
+	d.Discard()
+	if cause, ok := errors.AsType[*fs.PathError](err); ok && cause.Path == d.temporary {
+		return &fs.PathError{Op: "write", Path: d.path, Err: cause.Err}
+	}
+	return err
 }
 
 // followLinks returns the file that path leads to, which need not exist yet.
@@ -55,13 +107,4 @@ func followLinks(path string) string {
 		path = to
 	}
 	return path
-}
-
-func write(path string, contents io.Reader, mode fs.FileMode) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, contents)
-	return cmp.Or(err, file.Close())
 }

@@ -1,7 +1,9 @@
 package atomicfile
 
 import (
+	"cmp"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -38,5 +40,24 @@ func TestALinkToAMissingFileIsKept(t *testing.T) {
 	}
 	if data, err := os.ReadFile(filepath.Join(dir, "file")); string(data) != "new" {
 		t.Errorf("got %q, %v", data, err)
+	}
+}
+
+func TestAFailedOrDiscardedDraftLeavesTheOldFileAlone(t *testing.T) {
+	dir := t.TempDir()
+	file, fault := filepath.Join(dir, "file"), errors.New("no more to write")
+	if err := Write(file, []byte("old")); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []error{nil, fault} {
+		draft, err := NewDraft(file, func(w io.WriterAt) error {
+			_, err := w.WriteAt([]byte("new"), 5)
+			return cmp.Or(err, want)
+		})
+		draft.Discard()
+		data, _ := os.ReadFile(file)
+		if entries, _ := os.ReadDir(dir); !errors.Is(err, want) || string(data) != "old" || len(entries) != 1 {
+			t.Errorf("got %v, and %q among %v", err, data, entries)
+		}
 	}
 }

@@ -102,8 +102,9 @@ func (d *moduleDecoder) readAttrList() {
 // left to the pointer, so that it outlives the pointee.
 func (d *decoder) fillAttrTypes(list ir.AttrList, paramType func(i int) ir.Type) ir.AttrList {
 	for _, group := range d.Module.AttrGroups(list) {
-		for _, a := range group.Attrs {
-			if a.Form == ir.FlagAttr && a.Kind.TakesType() {
+		for i := range group.Attrs {
+			if group.Attrs[i].Form == ir.FlagAttr && group.Attrs[i].Kind.TakesType() {
+				a := group.Attrs[i]
 				a.Form, a.Type = ir.TypeAttr, d.pointee(paramType(int(group.Slot)-1))
 				list = d.Module.WithAttrs(list, group.Slot, a)
 			}

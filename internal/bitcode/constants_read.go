@@ -43,8 +43,8 @@ const (
 
 // constantScratch is what a decoder keeps from one constant block to the next.
 type constantScratch struct {
-	// recent spares the module's lock: functions repeat the same few scalars.
-	recent [1024]recentConstant
+	// recent spares a search of the module: functions repeat the same few scalars.
+	recent [256]recentConstant
 	// waiting holds the constants with operands, which may come later in the block.
 	waiting  []waitingConstant
 	operands []uint64
@@ -130,7 +130,7 @@ func (d *decoder) readConstant(t ir.Type) ir.Value {
 
 // scalar returns the constant that the current record makes of a type and at most one word.
 func (d *decoder) scalar(t ir.Type, bits uint64) ir.Value {
-	hash := (bits ^ uint64(t)<<40 ^ d.Code<<32) * 0x9E3779B97F4A7C15 >> 54
+	hash := (bits ^ uint64(t)<<40 ^ d.Code<<32) * 0x9E3779B97F4A7C15 >> 56
 	recent := &d.constants.recent[hash]
 	if recent.bits == bits && recent.typ == t && recent.code == uint8(d.Code) {
 		return recent.value

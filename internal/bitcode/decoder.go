@@ -2,6 +2,7 @@ package bitcode
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/devlib/devlib/internal/bitstream"
 	"github.com/devlib/devlib/internal/ir"
@@ -21,8 +22,8 @@ type decoder struct {
 	body       ir.Body
 	hasForward bool // the body holds forward references
 	constants  constantScratch
-	names      []pendingName
-	nameChars  []byte
+	names      []ir.LocalName
+	nameChars  strings.Builder // many names are cut from one string
 }
 
 // operand is a value and its type.
@@ -76,13 +77,14 @@ func (d *decoder) unknownRecord(what string) {
 // left returns the number of operands not yet read.
 func (d *decoder) left() int { return len(d.Ops) - d.at }
 
-func (d *decoder) op() uint64 {
-	if d.at >= len(d.Ops) {
+func (d *decoder) op() (n uint64) {
+	if d.at < len(d.Ops) {
+		n = d.Ops[d.at]
+		d.at++
+	} else {
 		d.tooShort()
-		return 0
 	}
-	d.at++
-	return d.Ops[d.at-1]
+	return
 }
 
 //go:noinline
@@ -121,12 +123,13 @@ func (d *decoder) rest() []uint64 { return d.take(uint64(d.left())) }
 // text reads the rest of the record as characters.
 func (d *decoder) text() string { return textOf(d.rest()) }
 
-func textOf(chars []uint64) string {
-	text := make([]byte, 0, 128)
+func textOf(chars []uint64) string { return string(appendChars(make([]byte, 0, 128), chars)) }
+
+func appendChars(text []byte, chars []uint64) []byte {
 	for _, char := range chars {
 		text = append(text, byte(char))
 	}
-	return string(text)
+	return text
 }
 
 // entry returns the member of a table that a record names.
@@ -146,7 +149,13 @@ func optionalEntry[T any](d *decoder, what string, table []T, id uint64) (member
 	return entry(d, what, table, id-1)
 }
 
-func (d *decoder) typ() ir.Type { return entry(d, "type", d.types, d.op()) }
+func (d *decoder) typ() ir.Type {
+	id := d.op()
+	if id < uint64(len(d.types)) {
+		return d.types[id]
+	}
+	return entry(d, "type", d.types, id)
+}
 
 func (d *decoder) attrList() ir.AttrList {
 	return optionalEntry(d, "attribute list", d.attrLists, d.optional())
@@ -164,10 +173,23 @@ func (d *decoder) numValues() uint32 { return uint32(len(d.values) + len(d.local
 
 // valueAt returns the value with an absolute number, which must be defined already.
 func (d *decoder) valueAt(id uint64) operand {
-	if id < uint64(len(d.values)) {
-		return d.values[id]
+	o, ok := d.defined(id)
+	if !ok {
+		d.Malformed("there is no local value %d", id-uint64(len(d.values)))
 	}
-	return entry(d, "local value", d.locals, id-uint64(len(d.values)))
+	return o
+}
+
+// defined returns the value with an absolute number, if it has been read.
+func (d *decoder) defined(id uint64) (operand, bool) {
+	table := d.values
+	if id >= uint64(len(table)) {
+		table, id = d.locals, id-uint64(len(table))
+	}
+	if id >= uint64(len(table)) {
+		return operand{}, false
+	}
+	return table[id], true
 }
 
 // pointee returns what a typed pointer points to, where old records leave it to be worked out.

@@ -91,7 +91,7 @@ func (f *File) unreadSize(g *ir.Global) int {
 // Load reads the bodies of some functions, each given once, several at a time.
 // It passes over globals that have none to read. Calls must not overlap.
 func (f *File) Load(functions ...*ir.Global) error {
-	batches := parallel.Split(functions, 16<<10, f.unreadSize)
+	batches := parallel.Split(functions, 4<<10, f.unreadSize)
 	// A large function ends its batch. Those go first, so that no core is left waiting on one.
 	slices.SortStableFunc(batches, func(a, b []*ir.Global) int { return f.unreadSize(b[len(b)-1]) - f.unreadSize(a[len(a)-1]) })
 	return parallel.For(len(batches), func(worker, i int) error {

@@ -28,8 +28,8 @@ func (d *decoder) readFunction(fn *ir.Global, block bitstream.Block) error {
 	d.Open(block)
 	// An instruction seldom takes under three bytes, so with this room a body is seldom moved.
 	room := block.Size() / 3
-	d.body = ir.Body{Insts: slab(d.body.Insts, room), Operands: slab(d.body.Operands, 2*room)}
-	d.names, d.nameChars = ir.Room(d.names, room), ir.Room(d.nameChars, room)
+	d.body = ir.Body{Insts: ir.Slab(d.body.Insts, room), Operands: ir.Slab(d.body.Operands, 2*room)}
+	d.names = d.names[len(d.names):]
 	d.locals, d.localMetadata, d.hasForward = ir.Room(d.locals, room), d.localMetadata[:0], false
 	for i, t := range d.Module.Type(fn.ValueType).Fields {
 		d.locals = append(d.locals, operand{ir.ArgValue.Value(i), t})
@@ -56,19 +56,10 @@ func (d *decoder) readFunction(fn *ir.Global, block bitstream.Block) error {
 		return d.Err()
 	}
 	if len(d.names) > 0 {
-		body.Note().Names = d.localNames()
+		body.Note().Names = slices.Clip(d.names)
 	}
 	fn.Body = &ir.Body{Insts: slices.Clip(body.Insts), Operands: slices.Clip(body.Operands), NumBlocks: blocks, Notes: body.Notes}
 	return nil
-}
-
-// slab returns the free space after the last body's elements, or new space if
-// that has no room for n. So bodies are read in place, and lie side by side.
-func slab[T any](last []T, n int) []T {
-	if cap(last)-len(last) < n {
-		return make([]T, 0, max(n, 4096))
-	}
-	return last[len(last):]
 }
 
 func (d *decoder) readFunctionBlock(fn *ir.Global) {
@@ -80,6 +71,14 @@ func (d *decoder) readFunctionBlock(fn *ir.Global) {
 	case attachmentBlock:
 		d.records(func() { d.readAttachment(fn) })
 	case symbolBlock:
+		// A name takes over 2 bytes, and a character at least 6 bits.
+		if size := d.Block.Size(); len(d.names) == 0 {
+			d.names = ir.Slab(d.names, size/2)
+			if d.nameChars.Cap()-d.nameChars.Len() < 2*size {
+				d.nameChars.Reset()
+				d.nameChars.Grow(max(2*size, 32<<10))
+			}
+		}
 		d.records(d.readLocalName)
 	case useListBlock:
 		d.records(d.readUseOrder)
@@ -166,26 +165,9 @@ func (d *decoder) readLocalName() {
 	} else if v = d.valueAt(d.op()).value; v.Kind() < ir.ArgValue {
 		d.Malformed("a local name belongs to a constant")
 	}
-	for _, char := range d.rest() {
-		d.nameChars = append(d.nameChars, byte(char))
-	}
-	d.names = append(d.names, pendingName{v, uint32(len(d.nameChars))})
-}
-
-// pendingName is a local name that ends at a position of decoder.nameChars.
-type pendingName struct {
-	value ir.Value
-	end   uint32
-}
-
-// localNames cuts all of a function's names from one string.
-func (d *decoder) localNames() []ir.LocalName {
-	chars, start := string(d.nameChars), uint32(0)
-	names := make([]ir.LocalName, len(d.names))
-	for i, name := range d.names {
-		names[i], start = ir.LocalName{Value: name.value, Name: chars[start:name.end]}, name.end
-	}
-	return names
+	start := d.nameChars.Len()
+	d.nameChars.Write(appendChars(make([]byte, 0, 128), d.rest()))
+	d.names = append(d.names, ir.LocalName{Value: v, Name: d.nameChars.String()[start:]})
 }
 
 // readUseOrder keeps the order of a block's uses, which shows in text IR as

@@ -56,15 +56,17 @@ const (
 )
 
 // relativeID reads a value's number, which is stored as the distance back to it.
-func (d *decoder) relativeID() uint64 { return uint64(d.numValues() - uint32(d.op())) }
+func (d *decoder) relativeID() uint64 { return d.back(d.op()) }
+
+func (d *decoder) back(distance uint64) uint64 { return uint64(d.numValues() - uint32(distance)) }
 
 // typedValue reads a value, whose type follows if it is defined later.
 func (d *decoder) typedValue() operand {
-	id := d.relativeID()
-	if id >= uint64(d.numValues()) {
-		return operand{d.forward(id), d.typ()}
+	id := d.back(d.op())
+	if o, ok := d.defined(id); ok {
+		return o
 	}
-	return d.valueAt(id)
+	return operand{d.forward(id), d.typ()}
 }
 
 // typedArg reads an operand of the current instruction, and returns its type.
@@ -75,14 +77,14 @@ func (d *decoder) typedArg() ir.Type {
 }
 
 // arg reads an operand whose type the record implies.
-func (d *decoder) arg() { d.argAt(d.relativeID()) }
+func (d *decoder) arg() { d.argAt(d.back(d.op())) }
 
 func (d *decoder) argAt(id uint64) {
-	if id >= uint64(d.numValues()) {
-		d.addArg(d.forward(id))
-	} else {
-		d.addArg(d.valueAt(id).value)
+	o, ok := d.defined(id)
+	if !ok {
+		o.value = d.forward(id)
 	}
+	d.addArg(o.value)
 }
 
 func (d *decoder) addArg(v ir.Value) { d.body.Operands = append(d.body.Operands, v) }
@@ -150,7 +152,7 @@ func (d *decoder) readInst() ir.Op {
 	case phiCode:
 		in.Op, in.Type = ir.Phi, d.typ()
 		for d.left() > 1 {
-			d.argAt(uint64(d.numValues() - uint32(unsign(d.op()))))
+			d.argAt(d.back(unsign(d.op())))
 			d.addArg(d.block())
 		}
 		in.Flags = decodeFlags(in.Op, d.optional())

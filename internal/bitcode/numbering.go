@@ -1,7 +1,6 @@
 package bitcode
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -20,11 +19,14 @@ type numbering struct {
 	target      target.Target
 	allocaSpace uint32
 	err         error
-	// size is a generous guess at that of the file.
-	size int
+	// These are generous guesses at the bytes of the functions' bodies, and of the rest.
+	bodySize, headSize int
 
 	// These are indexed by handle, and hold 1 + the number, or 0 if unused.
 	typeIDs, globalIDs, constIDs, nodeIDs, attrIDs []uint32
+
+	// idsByKind leads from a value to its entry above, or for a function's own values to a 1.
+	idsByKind [8]idTable
 
 	types          []ir.Type
 	globals        []*ir.Global
@@ -33,7 +35,12 @@ type numbering struct {
 	attrs          attrTables
 	bundleTags     []string
 
-	attachmentsSeen, kindsUsed []bool
+	attrsSeen, attachmentsSeen, kindsUsed []bool
+}
+
+type idTable struct {
+	table     []uint32
+	indexMask ir.Value
 }
 
 // pending marks something as met, until it gets its number.
@@ -48,9 +55,16 @@ func number(m *ir.Module, t target.Target) (*numbering, error) {
 		m: m, target: t, allocaSpace: uint32(layout.AllocaSpace),
 		typeIDs: make([]uint32, m.NumTypes()), globalIDs: make([]uint32, m.NumGlobals()),
 		constIDs: make([]uint32, m.NumConsts()), nodeIDs: make([]uint32, m.NumNodes()),
+		simple:  make([]ir.Value, 0, m.NumConsts()),
 		attrIDs: make([]uint32, m.NumAttrLists()), globals: make([]*ir.Global, 0, m.NumGlobals()),
-		attachmentsSeen: make([]bool, m.NumAttachments()), kindsUsed: make([]bool, len(m.MetadataKinds)),
+		attrsSeen: make([]bool, m.NumAttrLists()), attachmentsSeen: make([]bool, m.NumAttachments()), kindsUsed: make([]bool, len(m.MetadataKinds)),
 	}
+	for kind, table := range [8][]uint32{ir.ConstValue: n.constIDs, ir.GlobalValue: n.globalIDs, ir.MetadataValue: n.nodeIDs} {
+		if n.idsByKind[kind] = (idTable{table, ir.MaxIndex}); table == nil {
+			n.idsByKind[kind] = idTable{table: []uint32{1}}
+		}
+	}
+	n.typeIDs[ir.NoType], n.attrsSeen[0] = pending, true
 	for g := range m.Globals() {
 		n.globals = append(n.globals, g)
 		n.globalIDs[g.Value.Index()] = uint32(len(n.globals))
@@ -67,10 +81,7 @@ func number(m *ir.Module, t target.Target) (*numbering, error) {
 		}
 	}
 
-	// Grouping constants by type saves a record for each change of type.
-	slices.SortStableFunc(n.simple, func(a, b ir.Value) int {
-		return cmp.Compare(n.typeIDs[m.Const(a).Type], n.typeIDs[m.Const(b).Type])
-	})
+	n.groupConstants()
 	for i, c := range slices.Concat(n.simple, n.nested) {
 		n.constIDs[c.Index()] = uint32(len(n.globals) + i + 1)
 	}
@@ -80,26 +91,43 @@ func number(m *ir.Module, t target.Target) (*numbering, error) {
 	return n, n.err
 }
 
+// groupConstants orders the simple constants by type, which saves a record for each change of type.
+func (n *numbering) groupConstants() {
+	starts := make([]int, len(n.types)+2)
+	for _, v := range n.simple {
+		starts[n.typeIDs[n.m.Const(v).Type]+1]++
+	}
+	for id := range len(starts) - 1 {
+		starts[id+1] += starts[id]
+	}
+	for _, v := range slices.Clone(n.simple) {
+		next := &starts[n.typeIDs[n.m.Const(v).Type]]
+		n.simple[*next] = v
+		*next++
+	}
+}
+
 func (n *numbering) useGlobal(g *ir.Global) {
 	n.useType(g.Type)
 	n.useType(g.ValueType)
 	n.useValue(g.Init)
 	n.useAttrs(g.Attrs)
 	n.useAttachments(g.Attached)
-	n.size += 256 + len(g.Name)
+	n.headSize += 256 + len(g.Name)
 	body := g.Body
 	if body == nil {
 		return
 	}
-	n.size += 12 * len(body.Insts)
+	n.bodySize += 12 * len(body.Insts)
 	for i := range body.Insts {
 		in := &body.Insts[i]
 		n.useType(in.Type)
 		n.useType(in.Elem)
-		if in.Attrs != 0 && n.attrIDs[in.Attrs] == 0 {
+		if !n.attrsSeen[in.Attrs] {
+			n.attrsSeen[in.Attrs] = true
 			n.useAttrs(in.Attrs)
 		}
-		if in.Attached != 0 {
+		if !n.attachmentsSeen[in.Attached] {
 			n.useAttachments(in.Attached)
 		}
 		if in.Op == ir.Alloca && n.m.Type(in.Type).Space != n.allocaSpace && !n.target.LLVM.Has(target.AllocaInAnySpace) {
@@ -113,7 +141,7 @@ func (n *numbering) useGlobal(g *ir.Global) {
 }
 
 func (n *numbering) useNotes(notes *ir.Notes) {
-	n.size += 16 * (len(notes.Names) + len(notes.Locs))
+	n.bodySize += 16 * (len(notes.Names) + len(notes.Locs))
 	for _, loc := range notes.Locs {
 		n.useNode(loc.Scope)
 		n.useNode(loc.InlinedAt)
@@ -132,9 +160,10 @@ func (n *numbering) useNotes(notes *ir.Notes) {
 	}
 }
 
+// useValues does not branch on a value's kind, which no processor can predict.
 func (n *numbering) useValues(values []ir.Value) {
 	for _, v := range values {
-		if kind := v.Kind(); kind < ir.ArgValue || kind == ir.MetadataValue {
+		if ids := &n.idsByKind[v.Kind()]; ids.table[v&ids.indexMask] == 0 {
 			n.useValue(v)
 		}
 	}
@@ -166,7 +195,7 @@ func (n *numbering) useValue(v ir.Value) {
 }
 
 func (n *numbering) useType(t ir.Type) {
-	if t != ir.NoType && n.typeIDs[t] == 0 {
+	if n.typeIDs[t] == 0 {
 		n.addType(t)
 	}
 }

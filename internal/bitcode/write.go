@@ -1,12 +1,13 @@
 package bitcode
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
-	"sync"
+	"io"
 
 	"github.com/devlib/devlib/internal/bitstream"
 	"github.com/devlib/devlib/internal/ir"
+	"github.com/devlib/devlib/internal/memfile"
 	"github.com/devlib/devlib/internal/parallel"
 	"github.com/devlib/devlib/internal/target"
 )
@@ -19,14 +20,30 @@ func Write(m *ir.Module, t target.Target) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	file := memfile.File{Data: make([]byte, 0, n.headSize+n.bodySize)}
+	err = n.write(&file)
+	return file.Data, err
+}
+
+// WriteTo is Write without holding the whole result in memory.
+func WriteTo(file io.WriterAt, m *ir.Module, t target.Target) error {
+	n, err := number(m, t)
+	if err != nil {
+		return err
+	}
+	return n.write(file)
+}
+
+func (n *numbering) write(file io.WriterAt) error {
 	head := &encoder{Writer: *bitstream.NewWriter(magic), numbering: n}
-	head.Grow(n.size)
+	head.Grow(n.headSize)
 	head.Enter(bitstream.NewSchema(identificationBlock, textAbbrev(producerCode)))
-	head.emitText(producerCode, fmt.Sprintf("LLVM%d.0.0+devlib", t.LLVM))
+	head.emitText(producerCode, fmt.Sprintf("LLVM%d.0.0+devlib", n.target.LLVM))
 	head.Record(epochCode, 0)
 	head.Leave()
 
 	module, schemas := moduleSchema(), newFunctionSchemas(n.typeField())
+	moduleStart := len(head.Bytes()) + bitstream.HeaderSize
 	head.Enter(module)
 	head.Record(versionCode, stringTableVersion)
 	head.Share(schemas.function, schemas.symbols)
@@ -34,19 +51,20 @@ func Write(m *ir.Module, t target.Target) ([]byte, error) {
 	// A block that follows a block starts on a whole word, so bodies are
 	// written apart from the rest and from each other, then joined.
 	var names []byte
+	var bodiesAt int
 	batches := parallel.Split(n.globals, 2048, func(g *ir.Global) int {
 		if g.Body == nil {
 			return 0
 		}
 		return 1 + len(g.Body.Insts)
 	})
-	joined := joiner{out: &head.Writer, early: map[int][]byte{}}
+	joined := joiner{file: file, early: map[int][]byte{}}
 	encoders := make([]*encoder, parallel.Workers())
-	_ = parallel.For(1+len(batches), func(worker, task int) error {
+	err := parallel.For(1+len(batches), func(worker, task int) error {
 		if task == 0 {
 			names = head.writeModule()
-			joined.add(task, nil)
-			return nil
+			bodiesAt = len(head.Bytes())
+			return joined.add(task, head.Bytes())
 		}
 		if encoders[worker] == nil {
 			encoders[worker] = &encoder{numbering: n}
@@ -59,35 +77,17 @@ func Write(m *ir.Module, t target.Target) ([]byte, error) {
 				e.writeFunction(fn, schemas)
 			}
 		}
-		joined.add(task, e.Bytes())
-		return nil
+		return joined.add(task, e.Bytes())
 	})
-	head.Leave()
+	if err != nil {
+		return err
+	}
+	head.LeaveAround(joined.size - int64(bodiesAt))
 
 	head.Enter(bitstream.NewSchema(stringTableBlock, bitstream.Abbrev{bitstream.Literal(stringTableCode), bitstream.Blob()}))
 	head.BlobRecord(stringTableCode, names)
 	head.Leave()
-	return head.Bytes(), nil
-}
-
-// joiner appends runs of blocks in order, and holds copies only of those that come early.
-type joiner struct {
-	mu    sync.Mutex
-	out   *bitstream.Writer
-	next  int
-	early map[int][]byte
-}
-
-func (j *joiner) add(position int, run []byte) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if position != j.next {
-		j.early[position] = slices.Clone(run)
-		return
-	}
-	for due := true; due; run, due = j.early[j.next] {
-		j.out.Append(run)
-		delete(j.early, j.next)
-		j.next++
-	}
+	// The start is written again, now that it holds the module's length.
+	_, err = file.WriteAt(head.Bytes()[:moduleStart], 0)
+	return cmp.Or(err, joined.add(1+len(batches), head.Bytes()[bodiesAt:]))
 }

@@ -56,6 +56,18 @@ func Array() Field { return Field{encoding: array} }
 // Blob is a last field of raw bytes.
 func Blob() Field { return Field{encoding: blob} }
 
+// width returns the bits that a scalar field takes at least.
+func (f Field) width() uint {
+	switch f.encoding {
+	case literal:
+		return 0
+	case char6:
+		return 6
+	default:
+		return uint(f.value)
+	}
+}
+
 const char6Letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"
 
 func align32(pos uint) uint { return (pos + 31) &^ 31 }

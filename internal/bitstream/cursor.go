@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -189,26 +190,36 @@ func (c *Cursor) readPlain() {
 }
 
 // appendVBR6 reads the encoding that most operands have, many from one load.
+// It does not branch on the length of a number, which no processor can predict.
 func (c *Cursor) appendVBR6(ops []uint64, n int) []uint64 {
-	start := len(ops)
-	ops = slices.Grow(ops, n)[:start+n]
-	var value uint64
-	shift, pos := uint(0), c.pos
-	for rest := ops[start:]; len(rest) > 0; {
-		word := peek(c.data, pos)
-		for chunks := 9; chunks > 0 && len(rest) > 0; chunks-- {
-			value |= word & 31 << (shift & 63)
-			shift += 5
-			if word&32 == 0 {
-				rest[0], rest, value, shift = value, rest[1:], 0, 0
-			}
-			word >>= 6
-			pos += 6
+	const (
+		eachChunk = 0o0101010101010101 // the lowest bit of each of 8
+		lowChunks = 0o0037003700370037
+		lowPairs  = 0o0000177700001777
+	)
+	i := len(ops)
+	ops = slices.Grow(ops, n)[:i+n]
+	data, pos := c.data, c.pos
+	for i < len(ops) {
+		word := peek(data, pos)
+		ends := ^word & (32 * eachChunk)
+		if ends == 0 {
+			c.pos = pos
+			ops[i] = c.vbr(6)
+			i, pos = i+1, c.pos
+			continue
 		}
-		if shift > 64 {
-			c.Malformed("a number has over 64 bits")
-			break
+		// Squeeze out the marks, leaving 8 digits of 5 bits.
+		digits := word&lowChunks | word>>1&(lowChunks<<5)
+		digits = digits&lowPairs | digits>>2&(lowPairs<<10)
+		digits = digits&(1<<20-1) | digits>>24<<20
+		var start, chunks uint
+		for ; ends != 0 && i < len(ops); i, ends = i+1, ends&(ends-1) {
+			chunks = uint(bits.TrailingZeros64(ends)+1) * 43 >> 8 // divided by 6
+			ops[i] = digits & (1<<(5*chunks&63) - 1) >> (start & 63)
+			start = 5 * chunks
 		}
+		pos += 6 * chunks
 	}
 	c.pos = pos
 	return ops
@@ -250,20 +261,27 @@ func (c *Cursor) readAbbreviated(abbrev Abbrev) {
 }
 
 func (c *Cursor) appendArray(ops []uint64, element Field) []uint64 {
-	n := c.count(max(uint(element.value), 1))
+	n := c.count(element.width())
 	if element == VBR(6) {
 		return c.appendVBR6(ops, n)
 	}
-	start := len(ops)
-	ops = slices.Grow(ops, n)[:start+n]
-	for i := start; i < len(ops); i++ {
-		switch element.encoding {
-		case fixed:
-			ops[i] = c.fixed(uint(element.value))
-		case char6:
-			ops[i] = uint64(char6Letters[c.fixed(6)&63])
-		default:
-			ops[i] = c.vbr(uint(element.value))
+	ops = slices.Grow(ops, n)[:len(ops)+n]
+	list := ops[len(ops)-n:]
+	if element.encoding == vbr {
+		for i := range list {
+			list[i] = c.vbr(element.width())
+		}
+		return ops
+	}
+	data, pos, width := c.data, c.pos, element.width()
+	for i := range list {
+		list[i] = peek(data, pos) & (1<<(width&63) - 1)
+		pos += width
+	}
+	c.pos = pos
+	if element.encoding == char6 {
+		for i, letter := range list {
+			list[i] = uint64(char6Letters[letter&63])
 		}
 	}
 	return ops

@@ -3,7 +3,6 @@ package bitstream
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 )
 
 // Schema is the abbreviations of one kind of block.
@@ -18,18 +17,40 @@ type Schema struct {
 // shape is an abbreviation, taken apart for writing.
 type shape struct {
 	tag     uint64
-	scalars []Field
-	tail    Field // the elements of the array, if there is one
-	hasTail bool
+	scalars []slot
+	tail    *slot // the elements of the array, if there is one
+}
+
+// slot is a field in one form for all encodings, so that writing seldom has to branch.
+// The values from first, and below first+count, are written as their distance from first.
+type slot struct {
+	first, count uint64
+	width        uint
+	chunked      bool // other values take several chunks
+}
+
+func slotOf(f Field) slot {
+	switch f.encoding {
+	case literal:
+		return slot{first: f.value, count: 1}
+	case vbr:
+		return slot{count: 1 << (f.value - 1), width: f.width(), chunked: true}
+	default:
+		return slot{count: 1 << f.value, width: f.width()}
+	}
 }
 
 // NewSchema returns the schema of a block. Each abbreviation starts with a Literal code.
 func NewSchema(id uint64, abbrevs ...Abbrev) *Schema {
 	s := &Schema{id: id, width: uint(bits.Len(uint(firstAbbrev - 1 + len(abbrevs)))), abbrevs: abbrevs}
 	for i, abbrev := range abbrevs {
-		form := shape{tag: uint64(firstAbbrev + i), scalars: abbrev[1:]}
-		if at := slices.IndexFunc(abbrev, func(f Field) bool { return f == Array() || f == Blob() }); at >= 0 {
-			form.scalars, form.tail, form.hasTail = abbrev[1:at], abbrev[len(abbrev)-1], abbrev[at] == Array()
+		form := shape{tag: uint64(firstAbbrev + i), scalars: make([]slot, 0, len(abbrev))}
+		for _, f := range abbrev[1:] {
+			if f == Array() {
+				form.tail = new(slotOf(abbrev[len(abbrev)-1]))
+			} else if f != Blob() && form.tail == nil {
+				form.scalars = append(form.scalars, slotOf(f))
+			}
 		}
 		code := abbrev[0].value
 		for uint64(len(s.byCode)) <= code {
@@ -87,6 +108,9 @@ func (w *Writer) Append(data []byte) {
 	w.end.at += uint(copy(w.buffer[w.end.at:], data))
 }
 
+// HeaderSize is the bytes of a block's header, which ends in its length, where a block follows another.
+const HeaderSize = 8
+
 // Enter starts a block.
 func (w *Writer) Enter(s *Schema) {
 	out := w.room(2)
@@ -101,11 +125,14 @@ func (w *Writer) Enter(s *Schema) {
 }
 
 // Leave ends the innermost block.
-func (w *Writer) Leave() {
+func (w *Writer) Leave() { w.LeaveAround(0) }
+
+// LeaveAround ends a block into which the caller will splice size more bytes.
+func (w *Writer) LeaveAround(size int64) {
 	w.fixed(endBlock, w.schema.width)
 	w.align()
 	block := w.outer[len(w.outer)-1]
-	binary.LittleEndian.PutUint32(w.buffer[block.start-4:], uint32((w.end.at-block.start)/4))
+	binary.LittleEndian.PutUint32(w.buffer[block.start-4:], uint32((int64(w.end.at-block.start)+size)/4))
 	w.schema, w.outer = block.schema, w.outer[:len(w.outer)-1]
 }
 
@@ -130,11 +157,7 @@ func (w *Writer) Record(code uint64, ops ...uint64) {
 			}
 		}
 	}
-	p := w.end.fixed(out, plainRecord, w.schema.width).vbr(out, code, 6).vbr(out, uint64(len(ops)), 6)
-	for _, op := range ops {
-		p = p.vbr(out, op, 6)
-	}
-	w.end = p
+	w.end = w.end.fixed(out, plainRecord, w.schema.width).vbr(out, code, 6).vbr(out, uint64(len(ops)), 6).chunkedList(out, ops, 6)
 }
 
 // BlobRecord writes a record with the one abbreviation of its code, which ends in a Blob.
@@ -146,26 +169,26 @@ func (w *Writer) BlobRecord(code uint64, data []byte, ops ...uint64) {
 }
 
 // abbreviated writes a record if it fits a shape, and reports whether it did.
-func (w *Writer) abbreviated(out []byte, s *shape, ops []uint64) bool {
-	if len(ops) < len(s.scalars) || (len(ops) > len(s.scalars) && !s.hasTail) {
+func (w *Writer) abbreviated(out []byte, s *shape, ops []uint64) (ok bool) {
+	if len(ops) < len(s.scalars) || (len(ops) > len(s.scalars) && s.tail == nil) {
 		return false
 	}
 	p := w.end.fixed(out, s.tag, w.schema.width)
-	for i := 0; i < len(ops) || (i == len(s.scalars) && s.hasTail); i++ {
-		f := s.tail
-		if i < len(s.scalars) {
-			f = s.scalars[i]
-		} else if i == len(s.scalars) {
-			if p = p.vbr(out, uint64(len(ops)-i), 6); i == len(ops) {
-				break
-			}
+	for i := range s.scalars {
+		switch f, op := &s.scalars[i], ops[i]; {
+		case op-f.first < f.count:
+			p = p.fixed(out, op-f.first, f.width)
+		case f.chunked:
+			p = p.vbr(out, op, f.width)
+		default:
+			return false
 		}
-		switch op := ops[i]; {
-		case f.encoding == vbr:
-			p = p.vbr(out, op, uint(f.value))
-		case f.encoding == fixed && op>>(f.value&63) == 0:
-			p = p.fixed(out, op, uint(f.value))
-		case f.encoding == fixed || op != f.value:
+	}
+	if f, list := s.tail, ops[len(s.scalars):]; f != nil {
+		p = p.vbr(out, uint64(len(list)), 6)
+		if f.chunked {
+			p = p.chunkedList(out, list, f.width)
+		} else if p, ok = p.fixedList(out, list, f.width); !ok {
 			return false
 		}
 	}
@@ -205,25 +228,4 @@ func (w *Writer) room(operands int) []byte {
 		w.Grow(size)
 	}
 	return w.buffer
-}
-
-// pen is a position in a buffer, and the bits of the unfinished byte there. It
-// is passed by value, so it stays in registers and a failed attempt is undone for free.
-type pen struct {
-	at, filled uint
-	bits       uint64
-}
-
-func (p pen) fixed(out []byte, value uint64, width uint) pen {
-	word, filled := p.bits|value<<(p.filled&7), p.filled+width
-	binary.LittleEndian.PutUint64(out[p.at:], word)
-	return pen{p.at + filled/8, filled & 7, word >> (filled & 56)}
-}
-
-func (p pen) vbr(out []byte, value uint64, width uint) pen {
-	more := uint64(1) << ((width - 1) & 63)
-	for ; value >= more; value >>= (width - 1) & 63 {
-		p = p.fixed(out, value&(more-1)|more, width)
-	}
-	return p.fixed(out, value, width)
 }

@@ -240,7 +240,7 @@ func (m *Module) CString(v Value) (text string, ok bool) {
 	if c == nil || m.Member(c.Type, 0) != I8 || (c.Kind != DataConst && c.Kind != NullConst) {
 		return "", false
 	}
-	var bytes []byte
+	bytes := make([]byte, 0, 64)
 	for _, char := range c.Words {
 		if char == 0 {
 			break

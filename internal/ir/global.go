@@ -265,7 +265,7 @@ func (m *Module) Globals() iter.Seq[*Global] {
 // the error of the first function that has one.
 func (m *Module) EachBody(do func(fn *Global) error) error {
 	count := m.globals.len()
-	stride := min(1+count/16, pageRows)
+	stride := min(1+count/64, 128)
 	return parallel.For((count+stride-1)/stride, func(_, task int) error {
 		for i := task * stride; i < min(count, (task+1)*stride); i++ {
 			if fn := m.globals.at(uint32(i)); fn.Body != nil {

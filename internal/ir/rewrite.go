@@ -26,8 +26,8 @@ func (m *Module) Rewrite(fn *Global, visit func(b *Builder, v Value) Value) {
 	b.SetBlock(BlockValue.Value(0))
 	for i := range count {
 		v := InstValue.Value(i)
-		in := body.Insts[i]
-		args := body.Args(&in)
+		in := &body.Insts[i]
+		args, ends := body.Args(in), in.Op.IsTerminator()
 		for j, arg := range args {
 			args[j] = edits.resolve(arg)
 		}
@@ -37,9 +37,9 @@ func (m *Module) Rewrite(fn *Global, visit func(b *Builder, v Value) Value) {
 			b.Place(v)
 		default:
 			edits.replaced[i] = result
-			edits.reshaped = edits.reshaped || in.Op.IsTerminator()
+			edits.reshaped = edits.reshaped || ends
 		}
-		if in.Op.IsTerminator() {
+		if ends {
 			edits.reshaped = edits.reshaped || !slices.Equal(args, b.Args(v))
 			edits.tails = append(edits.tails, b.current)
 			if i+1 < count {
@@ -57,6 +57,8 @@ type workspace struct {
 	builder Builder
 	// spare is the workspace's own arrays or, during a rewrite, the body's.
 	spare Body
+	// grown is the last body that outgrew its arrays, with the free space after it.
+	grown Body
 	// insts and blocks map those of the builder to their final values, or None.
 	insts, blocks []Value
 }
@@ -70,7 +72,11 @@ func (w *workspace) borrow(body *Body) {
 }
 
 // Finish lays out the function that Define began.
-func (b *Builder) Finish() { new(workspace).finish(b) }
+func (b *Builder) Finish() {
+	// The result fits in as much room as the draft takes.
+	w := workspace{spare: Body{Insts: make([]Inst, len(b.placed)), Operands: make([]Value, len(b.body.Operands))}}
+	w.finish(b)
+}
 
 // edits is what a Rewrite did to the original instructions and blocks.
 type edits struct {
@@ -108,19 +114,22 @@ func (w *workspace) finish(b *Builder) {
 	}
 	body := Body{Insts: w.spare.Insts[:0], Operands: w.spare.Operands[:0], NumBlocks: blocks, Notes: old.Notes}
 	if cap(body.Insts) < len(b.placed) {
-		body.Insts = make([]Inst, 0, len(b.placed))
+		w.grown.Insts = Slab(w.grown.Insts, len(b.placed))[:len(b.placed)]
+		body.Insts = slices.Clip(w.grown.Insts)[:0]
 	}
 	if cap(body.Operands) < operands {
-		body.Operands = make([]Value, 0, operands)
+		w.grown.Operands = Slab(w.grown.Operands, operands)[:operands]
+		body.Operands = slices.Clip(w.grown.Operands)[:0]
 	}
-	for _, p := range b.placed {
-		in := old.Insts[p.inst]
-		args := old.Args(&in)
+	body.Insts = body.Insts[:len(b.placed)]
+	for i, p := range b.placed {
+		in := &old.Insts[p.inst]
+		args := old.Args(in)
 		if in.Op == Phi {
 			args = w.incoming(args, int(p.inst) < len(w.replaced))
 		}
-		body.SetArgs(&in, args...)
-		body.Insts = append(body.Insts, in)
+		body.Insts[i] = *in
+		body.SetArgs(&body.Insts[i], args...)
 	}
 	if body.Notes != nil {
 		w.moveNotes(body.Notes)
@@ -130,7 +139,9 @@ func (w *workspace) finish(b *Builder) {
 	}
 	for uses := range body.Uses() {
 		for i, v := range uses {
-			uses[i] = w.use(b, v)
+			if !v.IsConstant() {
+				uses[i] = w.use(b, v)
+			}
 		}
 	}
 	w.spare, *old = Body{Insts: old.Insts, Operands: old.Operands}, body

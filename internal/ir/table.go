@@ -1,18 +1,21 @@
 package ir
 
 import (
-	"sync"
 	"sync/atomic"
+
+	"github.com/devlib/devlib/internal/parallel"
 )
 
-const pageRows = 128
+const pageRows = 512
 
 // table is an append-only list whose rows never move, so that reading needs no
 // lock while other goroutines add.
 type table[Row any] struct {
-	mu    sync.Mutex
 	pages atomic.Pointer[[]*[pageRows]Row]
-	size  atomic.Uint32
+	// Every read goes through pages, so it is kept apart from what every write changes.
+	_    [64]byte
+	mu   parallel.Mutex
+	size atomic.Uint32
 }
 
 func (t *table[Row]) at(i uint32) *Row { return &(*t.pages.Load())[i/pageRows][i%pageRows] }

@@ -31,18 +31,26 @@ func PTXRounding(m *ir.Module, t target.Target) Counts {
 		return nil
 	}
 	pure := asmAttrs(m, 0)
+	calls := make([]int, len(standIns))
 	for fn := range m.Globals() {
 		if fn.Body == nil {
 			continue
 		}
 		for _, in := range fn.Body.All() {
-			if callee := m.Callee(fn.Body, in); callee != nil && callee.Value.Index() < len(standIns) && standIns[callee.Value.Index()] != ir.None {
-				fn.Body.Args(in)[0], in.Attrs = standIns[callee.Value.Index()], pure
-				p.counts[strings.TrimPrefix(callee.Name, "llvm.")]++
+			if in.Op != ir.Call {
+				continue
+			}
+			callee := &fn.Body.Args(in)[0]
+			if i := callee.Index(); callee.Kind() == ir.GlobalValue && i < len(standIns) && standIns[i] != ir.None {
+				*callee, in.Attrs = standIns[i], pure
+				calls[i]++
 			}
 		}
 	}
 	for _, g := range replaced {
+		if count := calls[g.Value.Index()]; count > 0 {
+			p.counts[strings.TrimPrefix(g.Name, "llvm.")] = count
+		}
 		m.Remove(g)
 	}
 	return p.counts

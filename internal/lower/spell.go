@@ -32,7 +32,10 @@ func Overloads(m *ir.Module, signature target.Signature, fnType ir.Type) ([]ir.T
 	var overloads []ir.Type
 	for i, want := range slices.Concat(results, params) {
 		number, overloaded := strings.CutPrefix(want, "$")
-		k, _ := strconv.Atoi(number)
+		k := 0
+		if overloaded {
+			k, _ = strconv.Atoi(number)
+		}
 		for overloaded && len(overloads) <= k {
 			overloads = append(overloads, ir.NoType)
 		}

@@ -15,43 +15,62 @@ func Workers() int { return runtime.GOMAXPROCS(0) }
 // can index scratch space. The error returned is that of the lowest failing i,
 // whatever the timing, and a panic is raised again in the caller.
 func For(n int, do func(worker, i int) error) error {
-	var (
-		next     atomic.Int64
-		mu       sync.Mutex
-		first    error
-		firstAt  = n
-		panicked any
-	)
-	work := func(worker int) {
-		defer func() {
-			if p := recover(); p != nil {
-				next.Store(int64(n))
-				mu.Lock()
-				panicked = p
-				mu.Unlock()
+	l := &loop{do: do, n: int64(n), firstAt: n}
+	for range min(n, Workers()) - 1 {
+		recruit(l.help)
+	}
+	l.work(0)
+	spinUntil(func() bool { return l.helping.Load() == 0 })
+	// A helper that starts after this finds no step left.
+	l.running.Lock()
+	defer l.running.Unlock()
+	if l.panicked != nil {
+		panic(l.panicked)
+	}
+	return l.first
+}
+
+// loop is one call of For.
+type loop struct {
+	do              func(worker, i int) error
+	n               int64
+	next            atomic.Int64
+	joined, helping atomic.Int32
+	running         sync.RWMutex // each helper holds it for reading
+
+	mu       sync.Mutex
+	first    error
+	firstAt  int
+	panicked any
+}
+
+func (l *loop) help() {
+	l.helping.Add(1)
+	defer l.helping.Add(-1)
+	l.running.RLock()
+	defer l.running.RUnlock()
+	l.work(int(l.joined.Add(1)))
+}
+
+func (l *loop) work(worker int) {
+	defer func() {
+		if p := recover(); p != nil {
+			l.next.Store(l.n)
+			l.mu.Lock()
+			l.panicked = p
+			l.mu.Unlock()
+		}
+	}()
+	for i := l.next.Add(1) - 1; i < l.n; i = l.next.Add(1) - 1 {
+		if err := l.do(worker, int(i)); err != nil {
+			l.next.Store(l.n)
+			l.mu.Lock()
+			if int(i) < l.firstAt {
+				l.first, l.firstAt = err, int(i)
 			}
-		}()
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			if err := do(worker, i); err != nil {
-				next.Store(int64(n))
-				mu.Lock()
-				if i < firstAt {
-					first, firstAt = err, i
-				}
-				mu.Unlock()
-			}
+			l.mu.Unlock()
 		}
 	}
-	var group sync.WaitGroup
-	for worker := 1; worker < min(n, Workers()); worker++ {
-		group.Go(func() { work(worker) })
-	}
-	work(0)
-	group.Wait()
-	if panicked != nil {
-		panic(panicked)
-	}
-	return first
 }
 
 // Split cuts items into consecutive runs that each weigh about limit, so that

@@ -1,11 +1,14 @@
 package target
 
 import (
+	"cmp"
 	_ "embed"
+	"hash/maphash"
 	"iter"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 )
 
 // scripts/intrinsics writes these tables by asking the real releases. Each is
@@ -44,7 +47,7 @@ func (h history) at(v Version) (detail string, ok bool) {
 		releases, detail, _ := strings.Cut(span, "=")
 		first, last, _ := strings.Cut(releases, "-")
 		since, err := strconv.Atoi(first)
-		until, _ := strconv.Atoi(last)
+		until, _ := strconv.Atoi(cmp.Or(last, "0"))
 		if err == nil && v.Has(Feature{Version(since), Version(until)}) {
 			return detail, true
 		}
@@ -69,9 +72,21 @@ type Intrinsic struct {
 
 // FindIntrinsic returns the intrinsic with a Name, such as "amdgcn.rcp".
 func FindIntrinsic(name string) (Intrinsic, bool) {
-	h, ok := findLine(intrinsicTable, name)
-	return Intrinsic{name, h}, ok
+	recent := &recentIntrinsics[maphash.String(nameSeed, name)%uint64(len(recentIntrinsics))]
+	in := recent.Load()
+	if in == nil || in.Name != name {
+		h, _ := findLine(intrinsicTable, name)
+		in = &Intrinsic{strings.Clone(name), h}
+		recent.Store(in)
+	}
+	return *in, in.history != ""
 }
+
+// Several patches ask about each of a module's intrinsics, so recent answers are kept.
+var (
+	recentIntrinsics [1024]atomic.Pointer[Intrinsic]
+	nameSeed         = maphash.MakeSeed()
+)
 
 // IntrinsicsNamed yields the intrinsics that a symbol such as "llvm.fma.f32"
 // could stand for. The first, whose name is longest, is the one it means.
@@ -116,8 +131,8 @@ func expandRuns(list string) []string {
 	var types []string
 	for run := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
 		name, times, _ := strings.Cut(run, "*")
-		n, _ := strconv.Atoi(times)
-		types = append(types, slices.Repeat([]string{name}, max(n, 1))...)
+		n, _ := strconv.Atoi(cmp.Or(times, "1"))
+		types = append(types, slices.Repeat([]string{name}, n)...)
 	}
 	return types
 }

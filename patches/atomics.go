@@ -28,8 +28,8 @@ func expandAtomics(m *ir.Module, t target.Target) (int, error) {
 		case in.Op == ir.CmpXchg:
 			in.Ordering = mergedOrdering(in)
 			return v
-		case in.Op == ir.AtomicRMW && (in.RMW() != ir.RMWXchg || isNarrow(m, in.Type)):
-			return loopOnExchange(b, bits, *in, b.Args(v)[0], b.Args(v)[1])
+		case in.Op == ir.AtomicRMW:
+			return update(b, t, bits, *in, b.Args(v)[0], b.Args(v)[1])
 		default:
 			return accessAsInteger(b, bits, *in, b.Args(v)...)
 		}
@@ -39,7 +39,7 @@ func expandAtomics(m *ir.Module, t target.Target) (int, error) {
 func lacksAtomic(m *ir.Module, t target.Target, fn *ir.Global, in *ir.Inst) bool {
 	switch in.Op {
 	case ir.AtomicRMW:
-		return !t.LLVM.Has(rmwFeature(m, in)) || !compilesRMW(m, t, in)
+		return lacksRMW(m, t, in)
 	case ir.CmpXchg:
 		return mergedOrdering(in) != in.Ordering && !t.LLVM.Has(target.FreeFailureOrderings)
 	case ir.Load, ir.Store:
@@ -47,6 +47,10 @@ func lacksAtomic(m *ir.Module, t target.Target, fn *ir.Global, in *ir.Inst) bool
 	default:
 		return false
 	}
+}
+
+func lacksRMW(m *ir.Module, t target.Target, in *ir.Inst) bool {
+	return !t.LLVM.Has(rmwFeature(m, in)) || !compilesRMW(m, t, in)
 }
 
 // accessedType returns the type of what a load, store, cmpxchg or atomicrmw finds in memory.
@@ -60,7 +64,14 @@ func accessedType(m *ir.Module, fn *ir.Global, in *ir.Inst) ir.Type {
 // refuseUnderAligned fails on an operation that a reader without alignments on it would take for aligned.
 func refuseUnderAligned(bits bitCaster, fn *ir.Global) error {
 	for _, in := range fn.Body.All() {
-		if (in.Op == ir.AtomicRMW || in.Op == ir.CmpXchg) && in.Align != 0 && 8*in.Align.Bytes() < bits.width(accessedType(bits.m, fn, in)) {
+		if (in.Op != ir.AtomicRMW && in.Op != ir.CmpXchg) || in.Align == 0 {
+			continue
+		}
+		accessed := accessedType(bits.m, fn, in)
+		if in.Op == ir.AtomicRMW && in.Flags&ir.Elementwise != 0 {
+			accessed = bits.m.Scalar(accessed)
+		}
+		if 8*in.Align.Bytes() < bits.width(accessed) {
 			return fmt.Errorf("function %s has an under-aligned %s, which needs LLVM %d or newer", fn.Name, in.Op, target.AlignedAtomics.Since)
 		}
 	}
@@ -80,7 +91,7 @@ func mergedOrdering(in *ir.Inst) ir.Ordering {
 func rmwFeature(m *ir.Module, in *ir.Inst) target.Feature {
 	var feature target.Feature
 	switch op, kind := in.RMW(), m.Type(in.Type).Kind; {
-	case kind == ir.VectorKind && !m.IsFloat(in.Type):
+	case kind == ir.VectorKind && (!m.IsFloat(in.Type) || in.Flags&ir.Elementwise != 0):
 		feature = target.AtomicIntVectors
 	case op >= ir.RMWFMaximumNum:
 		feature = target.AtomicMaximumNum
@@ -113,6 +124,27 @@ func compilesRMW(m *ir.Module, t target.Target, in *ir.Inst) bool {
 		feature = machine.LoopedRMW()
 	}
 	return t.Backend.Has(feature)
+}
+
+// update emits an atomicrmw, or what stands for it.
+func update(b *ir.Builder, t target.Target, bits bitCaster, rmw ir.Inst, pointer, operand ir.Value) ir.Value {
+	switch m := b.M; {
+	case !lacksRMW(m, t, &rmw):
+		return b.Emit(rmw, pointer, operand)
+	case rmw.Flags&ir.Elementwise != 0:
+		lane, old := rmw, m.Undef(rmw.Type)
+		lane.Type, lane.Flags = m.Scalar(rmw.Type), rmw.Flags&^ir.Elementwise
+		lane.Align = min(rmw.Align, ir.AlignOf(bits.width(lane.Type)/8))
+		for i := range int(m.Type(rmw.Type).Len) {
+			address := b.GEP(lane.Type, pointer, m.Int(ir.I32, int64(i)))
+			old = b.Insert(old, update(b, t, bits, lane, address, b.Extract(operand, i)), i)
+		}
+		return old
+	case rmw.RMW() == ir.RMWXchg && !isNarrow(m, rmw.Type):
+		return accessAsInteger(b, bits, rmw, pointer, operand)
+	default:
+		return loopOnExchange(b, bits, rmw, pointer, operand)
+	}
 }
 
 // accessAsInteger does a load, store or xchg on an integer as wide as its value.

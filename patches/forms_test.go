@@ -22,6 +22,8 @@ func TestRareFormsReachEveryRelease(t *testing.T) {
 		"global i64 ptrtoint": {Until: 22}, "%nothing = phi": target.EmptyPhis,
 		"!dereferenceable": target.DereferenceableCasts, "!annotation": target.NestedAnnotations,
 		`="reserved"`: target.ReservedFramePointer, `="non-leaf-no-reserve"`: target.UnreservedFramePointer,
+		"elementwise fsub": target.AtomicIntVectors, "extractelement <4 x float> %x, i32 3": {Until: 22},
+		`"trap;"`: {}, "sideeffect unwind": target.UnwindAsmRecord,
 		`"uniform-work-group-size"="true"`: {Until: 22},
 	}
 	for _, to := range everyTarget() {
@@ -47,8 +49,9 @@ func TestRestatedFormsComputeTheSame(t *testing.T) {
 			%sum = load atomic <2 x i16>, ptr %p seq_cst, align 4
 			%mixed = shufflevector <2 x i16> %old, <2 x i16> %sum, <2 x i32> <i32 1, i32 3>
 			store atomic <2 x i16> %mixed, ptr %p seq_cst, align 4
+			%lanes = atomicrmw elementwise sub ptr %p, <2 x i16> <i16 8, i16 1> monotonic
 			%word = load i32, ptr @cell
-			%wrong = icmp ne i32 %word, u0x00090007 ; no carry from one lane to the next
+			%wrong = icmp ne i32 %word, u0x0008FFFF ; no carry from one lane to the next
 			%status = zext i1 %wrong to i32
 			ret i32 %status
 		}`)
@@ -62,6 +65,23 @@ func TestAConstantNegationReachesTheOldestRelease(t *testing.T) {
 		@word = global i32 0
 		@negated = global float fneg (float bitcast (i32 ptrtoint (i32* @word to i32) to float))`)
 	requireText(t, textFor(t, data, target.Target{LLVM: 7}), "float fsub (float -0.0")
+}
+
+func TestTypedArgumentsInDebugInformationReachOpaqueTargets(t *testing.T) {
+	data := testenv.Assemble(t, 14, `
+		declare void @llvm.dbg.value(metadata, metadata, metadata)
+		define void @f(float* %p) !dbg !3 {
+			call void @llvm.dbg.value(metadata float* %p, metadata !4, metadata !DIExpression()), !dbg !DILocation(scope: !3)
+			ret void
+		}
+		!llvm.module.flags = !{!0}
+		!llvm.dbg.cu = !{!1}
+		!0 = !{i32 2, !"Debug Info Version", i32 3}
+		!1 = distinct !DICompileUnit(language: DW_LANG_C99, file: !2, emissionKind: FullDebug)
+		!2 = !DIFile(filename: "a.cl", directory: "")
+		!3 = distinct !DISubprogram(name: "f", type: !DISubroutineType(types: !{}), unit: !1, spFlags: DISPFlagDefinition)
+		!4 = !DILocalVariable(name: "p", arg: 1, scope: !3)`)
+	requireText(t, textFor(t, data, target.Target{LLVM: 17}), "metadata ptr %p")
 }
 
 // A release's header can list an attribute that its reader refuses.
@@ -103,14 +123,25 @@ func TestFormsWithNoOlderSpellingAreRefusedJustBeforeTheirRelease(t *testing.T) 
 		{22, `declare amdgpu_gfx_whole_wave void @f(i1)`, "function f has the calling convention amdgpu_gfx_whole_wave"},
 		{13, `declare void @f({i32, i32} alignstack(8))`, "function f has the attribute alignstack"},
 		{21, `declare alignstack(8) {i32, i32} @f()`, "function f has the attribute alignstack"},
+		{8, `declare void @f() addrspace(1)`, "in f: a function outside the layout's address space"},
+		{9, `declare <vscale x 4 x i32> @f()`, "in f: a scalable vector"},
+		{14, `@g = global i32 0, align 1073741824`, "in g: an alignment of 1073741824"},
+		{14, `define void @f() {
+				%slot = alloca i32, align 4294967296
+				ret void
+			}`, "in f: an alignment of 4294967296"},
+		{20, `define void @f() {
+				call void @f() ["mode"(metadata !"up")]
+				ret void
+			}`, `in f: metadata in the operand bundle "mode"`},
 		{13, `define void @f(ptr %p) {
 				atomicrmw add ptr %p, i32 1 monotonic, align 2
 				ret void
 			}`, "function f has an under-aligned atomicrmw"},
 	} {
 		data := testenv.Assemble(t, target.Newest, c.text)
-		want := fmt.Sprintf("%s, which needs LLVM %d or newer", c.want, c.since)
-		if _, _, err := patches.Convert(data, target.Target{LLVM: c.since - 1}); err == nil || !strings.Contains(err.Error(), want) {
+		want := fmt.Sprintf("%s needs LLVM %d or newer", c.want, c.since)
+		if _, _, err := patches.Convert(data, target.Target{LLVM: c.since - 1}); err == nil || !strings.Contains(strings.ReplaceAll(err.Error(), ", which", ""), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 		// LLVM prints a convention that it does not know as a number.

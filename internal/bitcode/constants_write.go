@@ -81,15 +81,17 @@ func (e *encoder) writeNumber(c *ir.Const, info *ir.TypeInfo) {
 }
 
 func (e *encoder) writeInlineAsm(c *ir.Const) {
-	code := uint64(plainAsmCode)
+	code, flags := uint64(plainAsmCode), c.Asm.Flags
 	switch {
+	case !e.target.LLVM.Has(target.UnwindAsmRecord):
+		flags &^= ir.AsmUnwind // nothing catches: invoke is refused
 	case e.target.Pointers == target.Opaque:
 		code = typedAsmCode
 		e.add(e.typeID(c.Elem))
-	case c.Asm.Flags&ir.AsmUnwind != 0:
+	case flags&ir.AsmUnwind != 0:
 		code = unwindAsmCode
 	}
-	e.add(uint64(c.Asm.Flags), uint64(len(c.Asm.Text)))
+	e.add(uint64(flags), uint64(len(c.Asm.Text)))
 	e.addText(c.Asm.Text)
 	e.add(uint64(len(c.Asm.Constraints)))
 	e.emitText(code, c.Asm.Constraints)

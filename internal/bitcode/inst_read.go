@@ -301,10 +301,11 @@ func (d *decoder) readAccess(in *ir.Inst) {
 	case untypedRMWCode:
 		in.Type = d.pointee(d.typedArg())
 		d.arg()
-		in.Op, in.Sub, in.Flags = ir.AtomicRMW, d.rmw(), d.flag(ir.Volatile)
+		d.readRMW(in)
 	case rmwCode:
 		d.typedArg()
-		in.Op, in.Type, in.Sub, in.Flags = ir.AtomicRMW, d.typedArg(), d.rmw(), d.flag(ir.Volatile)
+		in.Type = d.typedArg()
+		d.readRMW(in)
 	default:
 		in.Op = ir.Fence
 	}
@@ -332,13 +333,20 @@ func (d *decoder) ordering() ir.Ordering {
 	return ir.Ordering(d.bounded("an atomic ordering", d.op(), uint64(ir.SeqCst)))
 }
 
-func (d *decoder) rmw() uint8 {
+// rmwElementwise is set in the operation of an atomicrmw.
+const rmwElementwise = 1 << 5
+
+func (d *decoder) readRMW(in *ir.Inst) {
 	op := d.op()
+	if op&rmwElementwise != 0 {
+		op, in.Flags = op&^rmwElementwise, ir.Elementwise
+	}
 	if op > uint64(ir.RMWFMinimumNum) {
 		d.unsupported("atomicrmw operation %d", op)
-		return 0
+		op = 0
 	}
-	return uint8(op)
+	in.Op, in.Sub = ir.AtomicRMW, uint8(op)
+	in.Flags |= d.flag(ir.Volatile)
 }
 
 func (d *decoder) readCall(in *ir.Inst) {

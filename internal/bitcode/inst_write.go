@@ -180,7 +180,7 @@ func (e *encoder) writeAccess(in *ir.Inst, args []ir.Value) {
 			atomicCode = untypedRMWCode
 			e.addPair(args[0], args[1])
 		}
-		e.add(uint64(in.Sub), volatile)
+		e.add(uint64(in.Sub)|bit(in.Flags&ir.Elementwise != 0)*rmwElementwise, volatile)
 	default:
 		atomicCode = fenceCode
 	}

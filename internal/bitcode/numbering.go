@@ -15,10 +15,11 @@ import (
 // use. Handles play no part, so the output does not depend on how work was
 // spread over cores. Every constant and node is numbered at module level.
 type numbering struct {
-	m           *ir.Module
-	target      target.Target
-	allocaSpace uint32
-	err         error
+	m            *ir.Module
+	target       target.Target
+	allocaSpace  uint32
+	programSpace uint32
+	err          error
 	// These are generous guesses at the bytes of the functions' bodies, and of the rest.
 	bodySize, headSize int
 
@@ -52,7 +53,7 @@ func number(m *ir.Module, t target.Target) (*numbering, error) {
 		return nil, err
 	}
 	n := &numbering{
-		m: m, target: t, allocaSpace: uint32(layout.AllocaSpace),
+		m: m, target: t, allocaSpace: uint32(layout.AllocaSpace), programSpace: uint32(layout.ProgramSpace),
 		typeIDs: make([]uint32, m.NumTypes()), globalIDs: make([]uint32, m.NumGlobals()),
 		constIDs: make([]uint32, m.NumConsts()), nodeIDs: make([]uint32, m.NumNodes()),
 		simple:  make([]ir.Value, 0, m.NumConsts()),
@@ -93,21 +94,23 @@ func number(m *ir.Module, t target.Target) (*numbering, error) {
 
 // groupConstants orders the simple constants by type, which saves a record for each change of type.
 func (n *numbering) groupConstants() {
+	group := func(v ir.Value) int { return min(int(n.typeIDs[n.m.Const(v).Type]), len(n.types)) }
 	starts := make([]int, len(n.types)+2)
 	for _, v := range n.simple {
-		starts[n.typeIDs[n.m.Const(v).Type]+1]++
+		starts[group(v)+1]++
 	}
 	for id := range len(starts) - 1 {
 		starts[id+1] += starts[id]
 	}
 	for _, v := range slices.Clone(n.simple) {
-		next := &starts[n.typeIDs[n.m.Const(v).Type]]
+		next := &starts[group(v)]
 		n.simple[*next] = v
 		*next++
 	}
 }
 
 func (n *numbering) useGlobal(g *ir.Global) {
+	n.checkGlobal(g)
 	n.useType(g.Type)
 	n.useType(g.ValueType)
 	n.useValue(g.Init)
@@ -130,8 +133,8 @@ func (n *numbering) useGlobal(g *ir.Global) {
 		if !n.attachmentsSeen[in.Attached] {
 			n.useAttachments(in.Attached)
 		}
-		if in.Op == ir.Alloca && n.m.Type(in.Type).Space != n.allocaSpace && !n.target.LLVM.Has(target.AllocaInAnySpace) {
-			n.err = fmt.Errorf("an alloca outside the layout's address space needs LLVM %d or newer", target.AllocaInAnySpace.Since)
+		if in.Op == ir.Alloca {
+			n.checkAlloca(in)
 		}
 		n.useValues(body.Args(in))
 	}
@@ -148,6 +151,7 @@ func (n *numbering) useNotes(notes *ir.Notes) {
 	}
 	for _, bundle := range notes.Bundles {
 		n.useValues(bundle.Args)
+		n.checkBundle(bundle)
 		if !slices.Contains(n.bundleTags, bundle.Tag) {
 			n.bundleTags = append(n.bundleTags, bundle.Tag)
 		}
@@ -204,6 +208,10 @@ func (n *numbering) addType(t ir.Type) {
 	if opaque := n.m.Opaque(t); opaque != t && n.target.Pointers == target.Opaque {
 		n.useType(opaque)
 		n.typeIDs[t] = n.typeIDs[opaque]
+		// Records also name the types of a function's arguments.
+		for _, field := range n.m.Type(t).Fields {
+			n.useType(field)
+		}
 		return
 	}
 	info := n.m.Type(t)
@@ -211,9 +219,11 @@ func (n *numbering) addType(t ir.Type) {
 	case info.Kind == ir.PointerKind && info.Elem == ir.NoType && n.target.Pointers == target.Typed:
 		n.err = errors.New("an opaque pointer is left in a module for typed pointers")
 	case t == ir.BFloat && !llvm.Has(target.BFloat):
-		n.err = fmt.Errorf("the type bfloat needs LLVM %d or newer", target.BFloat.Since)
+		n.need(target.BFloat, "the type bfloat")
+	case info.Scalable && !llvm.Has(target.ScalableVectors):
+		n.need(target.ScalableVectors, "a scalable vector")
 	case info.Kind == ir.TargetKind && !llvm.Has(target.TargetTypes):
-		n.err = fmt.Errorf("the type %s needs LLVM %d or newer", n.m.TypeString(t), target.TargetTypes.Since)
+		n.need(target.TargetTypes, "the type "+n.m.TypeString(t))
 	}
 	// Only a named struct may be referred to before its record, which ends cycles.
 	if info.Named {

@@ -115,6 +115,9 @@ const (
 	InBounds
 	Weak
 
+	// Elementwise marks an atomicrmw that is atomic in each lane, not as a whole.
+	Elementwise = Weak
+
 	FastMath = NoNaNs | NoInfs | NoSignedZeros | AllowReciprocal | AllowContract | ApproxFunc | AllowReassoc
 )
 

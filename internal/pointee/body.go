@@ -234,6 +234,8 @@ func (t *bodyTyper) operandType(in *ir.Inst, args []ir.Value, j int) ir.Type {
 			return params[j-1]
 		} else if j == 0 {
 			return t.pointing(own, in.Elem)
+		} else if pointee := t.attrPointee(in.Attrs, j-1); pointee != ir.NoType {
+			return t.pointing(own, pointee) // a variadic argument that is byval
 		}
 	}
 	return ir.NoType

@@ -43,6 +43,9 @@ func (p *typer) renameIntrinsics() map[ir.Value]ir.Value {
 		signature := m.Type(fn.ValueType)
 		// Suffixes follow the order of the result and the parameters, though some have none.
 		types := append([]ir.Type{signature.Elem}, signature.Fields...)
+		if strings.HasPrefix(fn.Name, "llvm.invariant.") {
+			types = types[len(types)-1:]
+		}
 		parts := strings.Split(fn.Name, ".")
 		for i, part := range parts {
 			if at := slices.IndexFunc(types, func(t ir.Type) bool { return m.IsPointer(t) && m.Mangle(m.Opaque(t)) == part }); at >= 0 {

@@ -1,6 +1,8 @@
 package pointee
 
 import (
+	"strings"
+
 	"github.com/devlib/devlib/internal/ir"
 )
 
@@ -130,6 +132,12 @@ func (inf *inference) signature(fn *ir.Global) ir.Type {
 		if _, returned := m.FindAttr(fn.Attrs, ir.ParamSlot(i), ir.AttrReturned); returned && m.SameType(info.Elem, t) {
 			info.Elem = info.Fields[i]
 		}
+	}
+	// What one of these returns and the other takes is a pointer to an empty struct.
+	if strings.HasPrefix(fn.Name, "llvm.invariant.start") {
+		info.Elem = m.PointerTo(m.Struct(), 0)
+	} else if strings.HasPrefix(fn.Name, "llvm.invariant.end") {
+		info.Fields[0] = m.PointerTo(m.Struct(), 0)
 	}
 	return m.InternType(info)
 }

@@ -23,6 +23,22 @@ define <2 x i16> @vector_update(ptr %p, <2 x i16> %x) {
   ret <2 x i16> %older
 }
 
+define <4 x float> @each_lane(ptr %p, <4 x float> %x, <2 x ptr> %pointers) {
+  %old = atomicrmw elementwise fsub ptr %p, <4 x float> %x monotonic, align 16
+  %swapped = atomicrmw elementwise xchg ptr %p, <2 x ptr> %pointers monotonic, align 16
+  ret <4 x float> %old
+}
+
+declare void @variadic(...)
+
+define void @pointees(ptr %p) {
+  %token = call ptr @llvm.invariant.start.p0(i64 4, ptr %p)
+  call void (...) @variadic(ptr byval({ i32, i32 }) %p)
+  call void @llvm.invariant.end.p0(ptr %token, i64 4, ptr %p)
+  call void asm sideeffect unwind "trap;", ""()
+  ret void
+}
+
 define b128 @bytes_and_pointers(<8 x b8> %bytes, b128 %pair) {
   %pointer = bitcast <8 x b8> %bytes to ptr
   %pointers = bitcast b128 %pair to <2 x ptr>

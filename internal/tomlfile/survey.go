@@ -14,9 +14,12 @@ import (
 )
 
 const (
-	maxDepth = 16
-	// maxWork is what a table of about 15,000 keys costs.
-	maxWork = 15_000 * 15_000 / 2
+	maxDepth  = 16
+	maxTables = 200_000
+	maxMarks  = 2_000_000 // commas and dots
+	// maxWork is what this many keys in one table cost.
+	maxKeys = 15_000
+	maxWork = maxKeys * maxKeys / 2
 )
 
 // survey goes through a text once, before the decoder may. The decoder compares
@@ -49,7 +52,11 @@ type place struct {
 
 func surveyText(name string, text []byte, root reflect.Type) *survey {
 	s := &survey{name: name, text: text, root: root, keys: map[reflect.Type]map[string]reflect.Type{}, under: map[string]int{}}
-	table := place{want: root}
+	// The parser holds a whole list or dotted key in memory, at a hundred times its size.
+	if bytes.Count(text, []byte(","))+bytes.Count(text, []byte(".")) > maxMarks {
+		s.pastLimits = fmt.Errorf("%s is over the limit of %d commas and dots", name, maxMarks)
+	}
+	table, tables := place{want: root}, 0
 	var parser unstable.Parser // the decoder reports its errors
 	for parser.Reset(text); s.pastLimits == nil && parser.NextExpression(); {
 		node := parser.Expression()
@@ -62,6 +69,11 @@ func surveyText(name string, text []byte, root reflect.Type) *survey {
 			s.under[table.top] = 1
 		}
 		s.checkKind(table, node.Kind)
+		if node.Kind == unstable.ArrayTable {
+			if tables++; tables > maxTables {
+				s.pastLimits = s.errorAt(table, "the file is over the limit of %d [[tables]]", maxTables)
+			}
+		}
 	}
 	return s
 }
@@ -100,7 +112,7 @@ func (s *survey) descend(at place) place {
 	if at.depth++; at.depth > maxDepth {
 		s.pastLimits = s.errorAt(at, "keys and values are nested over the limit of %d deep", maxDepth)
 	} else if s.work > maxWork {
-		s.pastLimits = s.errorAt(at, "the file is over the limit on its number of keys")
+		s.pastLimits = s.errorAt(at, "the file is over the limit on its number of keys, %d in one table", maxKeys)
 	}
 	return at
 }

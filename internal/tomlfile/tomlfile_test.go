@@ -41,6 +41,8 @@ func TestMistakesAndExcessAreNamed(t *testing.T) {
 		{"names = {" + numbered(40_000, "k%d = '',") + "}", "limit on its number of keys"},
 		{numbered(40_000, "[[item]]\n[names.k%d.a]\n"), "limit on its number of keys"},
 		{"item = [" + strings.Repeat("{},", 40_000) + "]", "limit on its number of keys"},
+		{strings.Repeat("[[item]]\n", maxTables+1), "limit of 200000 [[tables]]"},
+		{"item = [" + strings.Repeat("0,", maxMarks+1) + "]", "commas and dots"},
 		{"[names" + strings.Repeat(".a", 40_000) + "]", "limit of 16 deep"},
 		{"item = " + strings.Repeat("[", 5000) + strings.Repeat("]", 5000), "limit of 16 deep"},
 	} {

@@ -8,7 +8,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
+	"strings"
 
 	"github.com/devlib/devlib/internal/bounded"
 	"github.com/devlib/devlib/internal/fetch"
@@ -52,17 +54,30 @@ func Parse(data []byte) (*Index, error) {
 	if err := versioned.Check("the index", index.Format, Format); err != nil {
 		return nil, err
 	}
-	switch syntax, isSyntax := errors.AsType[*json.SyntaxError](err); {
-	case isSyntax:
-		return nil, fmt.Errorf("not a JSON index: line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+	switch {
 	case err != nil:
-		return nil, fmt.Errorf("not a devlib index: %w", err)
+		return nil, explain(data, err)
 	case index.Format != Format:
 		return nil, fmt.Errorf(`not a devlib index: it lacks "format": %d`, Format)
 	case len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0:
 		return nil, errors.New("not a JSON index: more text follows it")
 	}
 	return New(index.Libraries...)
+}
+
+// explain puts the decoder's error in terms of the file.
+func explain(data []byte, err error) error {
+	line := func(offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("not a JSON index: line %d: %w", line(syntax.Offset), err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("not a devlib index: line %d: %s cannot be this %.80s", line(wrong.Offset), cmp.Or(wrong.Field, "the whole"), wrong.Value)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("not a JSON index: it is empty or cut short")
+	}
+	return fmt.Errorf("not a devlib index: %.200s", strings.TrimPrefix(err.Error(), "json: "))
 }
 
 // New returns the validated index of some libraries, whose builds it completes.

@@ -90,6 +90,8 @@ func TestBadIndexesAreRefused(t *testing.T) {
 		{`"format":1`, `"format":2,"new":0`, "has format 2, and this devlib reads only format 1"},
 		{`"format":1,`, ``, `lacks "format": 1`},
 		{`"builds":[`, `"builds":[,`, "line 4"},
+		{`"size":5`, `"size":"5"`, "libraries.builds.archive.size cannot be this string"},
+		{"\n]}\n]}", "", "empty or cut short"},
 		{`"tested"`, `"testd"`, `unknown field "testd"`},
 		{"\n]}\n]}", "]}]}{}", "more text follows"},
 		{`"name":"rocm"`, `"name":"../rocm"`, "library name"},

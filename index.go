@@ -144,20 +144,3 @@ func parseIndex(data []byte, base string) (*registry.Index, error) {
 	}
 	return index, err
 }
-
-// splitRegistries splits a list at commas, and its paths also as PATH is split.
-func splitRegistries(list string) []string {
-	var locations []string
-	for item := range strings.SplitSeq(list, ",") {
-		parts := []string{item}
-		if !fetch.IsURL(item) {
-			parts = filepath.SplitList(item)
-		}
-		for _, part := range parts {
-			if part = strings.TrimSpace(part); part != "" {
-				locations = append(locations, expandHome(part))
-			}
-		}
-	}
-	return locations
-}

@@ -13,13 +13,22 @@ import (
 
 // List returns the cache's installs, by library, version and LLVM. It leaves
 // out, and tells Notify of, those that cannot be used.
-func (c *Client) List() ([]*Installed, error) {
+func (c *Client) List() ([]*Installed, error) { return c.ListMatching() }
+
+// ListMatching is List for the installs that any of some specs allows, or with none for all.
+func (c *Client) ListMatching(specs ...registry.Spec) ([]*Installed, error) {
 	keys, err := c.Cache().Keys()
 	if err != nil {
 		return nil, err
 	}
+	anySpec := func(allows func(registry.Spec) bool) bool {
+		return len(specs) == 0 || slices.ContainsFunc(specs, allows)
+	}
 	all := []*Installed{}
 	for _, key := range keys {
+		if !anySpec(func(s registry.Spec) bool { return recipes.MayBeOf(key, s.Name) }) {
+			continue
+		}
 		entry, err := c.Cache().Entry(key)
 		var installed *Installed
 		if err == nil {
@@ -27,7 +36,9 @@ func (c *Client) List() ([]*Installed, error) {
 		}
 		switch {
 		case err == nil:
-			all = append(all, installed)
+			if anySpec(func(s registry.Spec) bool { return s.Matches(installed.Build) }) {
+				all = append(all, installed)
+			}
 		case errors.Is(err, cache.ErrDamaged):
 			c.options.Notify(err.Error() + ". `devlib install` makes it again, and `devlib cache prune` deletes it.")
 		case !errors.Is(err, cache.ErrMissing):

@@ -62,8 +62,11 @@ func (i *Installed) LibraryFiles() []cache.File {
 
 // Describe returns the install that an entry of the cache is.
 func Describe(entry *cache.Entry) (*Installed, error) {
-	record, err := ReadRecord(entry.Dir)
-	if err != nil {
+	var record struct {
+		Record
+		Files unread `json:"files"` // nearly all of the text
+	}
+	if err := readRecord(entry.Dir, &record, &record.Format); err != nil {
 		return nil, err
 	}
 	key, err := Key(record.Build, record.Target)
@@ -94,6 +97,9 @@ func Key(build registry.Build, t target.Target) (cache.Key, error) {
 		strings.Join(r.Patches, "\n"), r.Controls, t, Converter(t),
 	})
 }
+
+// MayBeOf reports whether a key can be that of one of a library's installs.
+func MayBeOf(key cache.Key, library string) bool { return strings.HasPrefix(string(key), library+"-") }
 
 // Converter returns the revision of the converter that makes installs for t: 0 if none does.
 func Converter(t target.Target) int {

@@ -22,12 +22,9 @@ With target flags or --target, the libraries are for that target alone, which is
 added if it is new. With target flags and no SPEC, the new target takes them all.`,
 		Example: `  devlib add rocm@6.0 cuda@13.0 --llvm 15
   devlib add --for julia@1.10 --target julia`,
-		ValidArgsFunction: completeSpecs,
 	}
-	targets := addTargetFlags(cmd)
+	targets := addSpecFlags(cmd)
 	cmd.Flag("target").Usage = "the `name` of the target, new or old, that the libraries are for"
-	addFromFlag(cmd)
-	addJSONFlag(cmd)
 	cmd.RunE = withClient(func(cmd *cobra.Command, client *devlib.Client, args []string) error {
 		specs, err := parseSpecs(cmd, args)
 		if err != nil {

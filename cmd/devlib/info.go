@@ -29,48 +29,39 @@ type installInfo struct {
 }
 
 func newInfoCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	return forOneLibrary(&cobra.Command{
 		Use:   "info SPEC",
 		Short: "Show a build's sources, licence and installs",
 		Long: `Info shows the build that a spec stands for. For its only install, or that of
 a given target, it lists the patches and the functions that the target cannot express.`,
-		Example:           "  devlib info rocm@6.0\n  devlib info rocm@6.0 --llvm 15",
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: completeSpecs,
+		Example: "  devlib info rocm@6.0\n  devlib info rocm@6.0 --llvm 15",
+	}, printInfo)
+}
+
+func printInfo(cmd *cobra.Command, client *devlib.Client, spec registry.Spec, targets *targetFlags) error {
+	all, err := listInstalls(cmd, client, targets, []registry.Spec{spec})
+	if err != nil {
+		return err
 	}
-	targets := addTargetFlags(cmd)
-	addFromFlag(cmd)
-	addJSONFlag(cmd)
-	cmd.RunE = withClient(func(cmd *cobra.Command, client *devlib.Client, args []string) error {
-		specs, err := parsePinnedSpecs(cmd, client, args[0])
-		if err != nil {
-			return err
+	index, err := client.Index(cmd.Context())
+	if err != nil {
+		return err
+	}
+	matches, err := index.Match(spec)
+	if err != nil {
+		return err
+	}
+	library, _ := index.Library(spec.Name)
+	info := libraryInfo{Description: library.Description, Build: registry.Choose(matches), Others: []string{}}
+	for _, build := range matches {
+		if name := build.String(); name != info.Build.String() {
+			info.Others = append(info.Others, name)
 		}
-		all, err := listInstalls(cmd, client, targets)
-		if err != nil {
-			return err
-		}
-		index, err := client.Index(cmd.Context())
-		if err != nil {
-			return err
-		}
-		matches, err := index.Match(specs[0])
-		if err != nil {
-			return err
-		}
-		library, _ := index.Library(specs[0].Name)
-		info := libraryInfo{Description: library.Description, Build: registry.Choose(matches), Others: []string{}}
-		for _, build := range matches {
-			if build.String() != info.Build.String() {
-				info.Others = append(info.Others, build.String())
-			}
-		}
-		if info.Installs, err = installsOf(info.Build, all); err != nil {
-			return err
-		}
-		return printTable(cmd, info, info.write)
-	})
-	return cmd
+	}
+	if info.Installs, err = installsOf(info.Build, all); err != nil {
+		return err
+	}
+	return printTable(cmd, info, info.write)
 }
 
 func installsOf(build devlib.Build, all []*devlib.Installed) ([]installInfo, error) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 
@@ -22,11 +21,8 @@ that has been through devlib's matrix, or else for the newest match.`,
 		Example: `  devlib install rocm@6.0 cuda@12.4 --llvm 15
   devlib install 'cuda@>=12.4 <13' --llvm 18
   devlib install rocm@6.2 --from amd --pristine`,
-		ValidArgsFunction: completeSpecs,
 	}
-	targets := addTargetFlags(cmd)
-	addFromFlag(cmd)
-	addJSONFlag(cmd)
+	targets := addSpecFlags(cmd)
 	cmd.RunE = withClient(func(cmd *cobra.Command, client *devlib.Client, args []string) error {
 		if len(args) == 0 {
 			return usageErrorf("name a library, such as rocm@6.0: `devlib search` lists them, and `devlib sync` installs a project's")
@@ -56,39 +52,6 @@ that has been through devlib's matrix, or else for the newest match.`,
 				fmt.Fprintln(w, installed.Dir)
 			}
 		})
-	})
-	return cmd
-}
-
-func newPathCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "path SPEC",
-		Short: "Print the directory of an installed library's .bc files",
-		Long: `Path prints the flat directory that install made. It never downloads and never
-writes, so any number of processes can call it on a read-only cache.`,
-		Example:           `  clang --rocm-device-lib-path="$(devlib path rocm@6.0 --llvm 15)" ...`,
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: completeSpecs,
-	}
-	targets := addTargetFlags(cmd)
-	addFromFlag(cmd)
-	addJSONFlag(cmd)
-	cmd.RunE = withClient(func(cmd *cobra.Command, client *devlib.Client, args []string) error {
-		specs, err := parsePinnedSpecs(cmd, client, args[0])
-		if err != nil {
-			return err
-		}
-		t, err := targets.resolve(cmd)
-		if err != nil {
-			return err
-		}
-		installed, err := client.Find(specs[0].String(), t)
-		if errors.Is(err, devlib.ErrNotInstalled) {
-			return fmt.Errorf("%w\nRun `devlib install` with the same arguments", err)
-		} else if err != nil {
-			return err
-		}
-		return printResult(cmd, installed, func(w io.Writer) { fmt.Fprintln(w, installed.Dir) })
 	})
 	return cmd
 }

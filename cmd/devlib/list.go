@@ -26,12 +26,9 @@ func newListCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		all, err := listInstalls(cmd, client, targets)
+		all, err := listInstalls(cmd, client, targets, specs)
 		if err != nil {
 			return err
-		}
-		if len(specs) > 0 {
-			all = matching(all, specs...)
 		}
 		if len(all) == 0 {
 			notef(cmd, "No installs to list. `devlib search` lists what can be installed.")
@@ -41,25 +38,18 @@ func newListCommand() *cobra.Command {
 	return cmd
 }
 
-// listInstalls returns the installs for the target that the flags give, or for
-// all targets if they give none: it takes no default.
-func listInstalls(cmd *cobra.Command, client *devlib.Client, targets *targetFlags) ([]*devlib.Installed, error) {
+// listInstalls returns the installs that specs allow: for the target that the flags
+// give, or for all targets if they give none: it takes no default.
+func listInstalls(cmd *cobra.Command, client *devlib.Client, targets *targetFlags, specs []registry.Spec) ([]*devlib.Installed, error) {
 	if !targets.anyGiven(cmd) && targetName(cmd) == "" {
-		return client.List()
+		return client.ListMatching(specs...)
 	}
 	t, err := targets.resolve(cmd)
 	if err != nil {
 		return nil, err
 	}
-	all, err := client.List()
+	all, err := client.ListMatching(specs...)
 	return slices.DeleteFunc(all, func(i *devlib.Installed) bool { return i.Target != t }), err
-}
-
-// matching returns the installs that any of the specs allows.
-func matching(installs []*devlib.Installed, specs ...registry.Spec) []*devlib.Installed {
-	return slices.DeleteFunc(slices.Clone(installs), func(i *devlib.Installed) bool {
-		return !slices.ContainsFunc(specs, func(s registry.Spec) bool { return s.Matches(i.Build) })
-	})
 }
 
 func printInstalls(cmd *cobra.Command, installs []*devlib.Installed) error {

@@ -53,6 +53,14 @@ func targetName(cmd *cobra.Command) string {
 	return name
 }
 
+// findProjectTarget returns the project, and onlyTarget's answer for it.
+func findProjectTarget(cmd *cobra.Command) (p *project.Project, only string, err error) {
+	if p, err = findProject(cmd); err == nil {
+		only, err = onlyTarget(cmd, p)
+	}
+	return p, only, err
+}
+
 // onlyTarget returns the name of the manifest's target that --target names, or "" for all.
 func onlyTarget(cmd *cobra.Command, p *project.Project) (string, error) {
 	if targetName(cmd) == "" {

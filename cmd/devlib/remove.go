@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -21,13 +22,10 @@ and devlib.lock, and leaves the cache as it is.
 Otherwise, and always when called as "uninstall", it deletes the installs of
 every build that a SPEC matches: for the target that the flags give, or for all
 targets if they give none. The downloads stay until "devlib cache prune".`,
-		Example:           "  devlib remove rocm@6.0 --llvm 15\n  devlib remove cuda",
-		Args:              cobra.MinimumNArgs(1),
-		ValidArgsFunction: completeSpecs,
+		Example: "  devlib remove rocm@6.0 --llvm 15\n  devlib remove cuda",
+		Args:    cobra.MinimumNArgs(1),
 	}
-	targets := addTargetFlags(cmd)
-	addFromFlag(cmd)
-	addJSONFlag(cmd)
+	targets := addSpecFlags(cmd)
 	cmd.RunE = withClient(func(cmd *cobra.Command, client *devlib.Client, args []string) error {
 		specs, err := parseSpecs(cmd, args)
 		if err != nil {
@@ -67,16 +65,15 @@ func removeFromProject(cmd *cobra.Command, client *devlib.Client, p *project.Pro
 }
 
 func removeInstalls(cmd *cobra.Command, client *devlib.Client, targets *targetFlags, specs []registry.Spec) error {
-	all, err := listInstalls(cmd, client, targets)
+	doomed, err := listInstalls(cmd, client, targets, specs)
 	if err != nil {
 		return err
 	}
 	for _, spec := range specs {
-		if len(matching(all, spec)) == 0 {
+		if !slices.ContainsFunc(doomed, func(i *devlib.Installed) bool { return spec.Matches(i.Build) }) {
 			return fmt.Errorf("nothing installed matches %s: see `devlib list`", spec)
 		}
 	}
-	doomed := matching(all, specs...)
 	for _, installed := range doomed {
 		if err := client.Cache().Remove(cmd.Context(), installed.Key); err != nil {
 			return err

@@ -67,6 +67,28 @@ func parsePinnedSpecs(cmd *cobra.Command, client *devlib.Client, args ...string)
 	return specs, nil
 }
 
+// forOneLibrary makes cmd a command of one SPEC, with the target flags, --from and --json.
+func forOneLibrary(cmd *cobra.Command, run func(*cobra.Command, *devlib.Client, registry.Spec, *targetFlags) error) *cobra.Command {
+	targets := addSpecFlags(cmd)
+	cmd.Args = cobra.ExactArgs(1)
+	cmd.RunE = withClient(func(cmd *cobra.Command, client *devlib.Client, args []string) error {
+		specs, err := parsePinnedSpecs(cmd, client, args[0])
+		if err != nil {
+			return err
+		}
+		return run(cmd, client, specs[0], targets)
+	})
+	return cmd
+}
+
+// addSpecFlags gives a command whose arguments are SPECs their completion, the target flags, --from and --json.
+func addSpecFlags(cmd *cobra.Command) *targetFlags {
+	cmd.ValidArgsFunction = completeSpecs
+	addFromFlag(cmd)
+	addJSONFlag(cmd)
+	return addTargetFlags(cmd)
+}
+
 // installSpec installs the library that an argument names, if need be.
 func installSpec(cmd *cobra.Command, text string, t devlib.Target) (*devlib.Installed, error) {
 	client, err := newClient(cmd)

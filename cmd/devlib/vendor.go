@@ -27,11 +27,7 @@ copies that the lock no longer has. It never replaces a file that it did not put
 		if root == "" {
 			return usageErrorf("the directory's name is empty")
 		}
-		p, err := findProject(cmd)
-		if err != nil {
-			return err
-		}
-		only, err := onlyTarget(cmd, p)
+		p, only, err := findProjectTarget(cmd)
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	_ "embed" // the built-in index
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -82,10 +83,17 @@ func (c *Client) readRegistry(ctx context.Context, location string, offline bool
 	} else {
 		index, err = readLocalRegistry(location)
 	}
-	if name := fetch.Redact(location); err != nil && !strings.Contains(err.Error(), name) {
+	if err == nil {
+		return index, nil
+	}
+	name := fetch.Redact(location)
+	if path, ok := errors.AsType[*fs.PathError](err); ok && name != location {
+		err = path.Err // a mistyped URL was taken for a path
+	}
+	if !strings.Contains(err.Error(), name) {
 		err = fmt.Errorf("%s: %w", name, err)
 	}
-	return index, err
+	return nil, err
 }
 
 func readLocalRegistry(location string) (*registry.Index, error) {
@@ -119,8 +127,12 @@ func readLocalRegistry(location string) (*registry.Index, error) {
 
 // readRemoteIndex fetches an index and keeps a copy, or reads the copy.
 func (c *Client) readRemoteIndex(ctx context.Context, url string, offline bool) (*registry.Index, error) {
+	name := fetch.WithoutLogin(url) // a CI service gives each job another login
 	if offline {
-		data, err := c.Cache().Index(url)
+		data, err := c.Cache().Index(name)
+		if data == nil && err == nil {
+			data, err = c.Cache().Index(url) // as earlier releases named it
+		}
 		if data == nil {
 			return nil, errors.Join(err, errors.New("the cache has no copy of it: run `devlib search` once with the network"))
 		}
@@ -132,7 +144,7 @@ func (c *Client) readRemoteIndex(ctx context.Context, url string, offline bool) 
 	}
 	index, err := parseIndex(data, url)
 	if err == nil {
-		_ = c.Cache().StoreIndex(ctx, url, data) // a read-only cache does without the copy
+		_ = c.Cache().StoreIndex(ctx, name, data) // a read-only cache does without the copy
 	}
 	return index, err
 }

@@ -52,7 +52,7 @@ func splitRegistries(list string) []string {
 	var locations []string
 	for item := range strings.SplitSeq(list, ",") {
 		parts := []string{item}
-		if !fetch.IsURL(item) {
+		if isPathList(item) {
 			parts = filepath.SplitList(item)
 		}
 		for _, part := range parts {
@@ -62,4 +62,15 @@ func splitRegistries(list string) []string {
 		}
 	}
 	return locations
+}
+
+// isPathList is false of a URL, even of one that lacks its scheme. Cut at its
+// colon, that would show half of its login in a message.
+func isPathList(item string) bool {
+	if fetch.IsURL(item) {
+		return false
+	}
+	first, _, _ := strings.Cut(strings.TrimSpace(item), ":")
+	_, err := os.Stat(expandHome(first))
+	return err == nil || fetch.Redact(item) == item
 }

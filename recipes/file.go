@@ -108,6 +108,9 @@ func rebase(library registry.Library, from, to string) error {
 func IsRecipeName(name string) bool { return strings.EqualFold(filepath.Ext(name), ".toml") }
 
 func recipeFiles(path string) ([]string, error) {
+	if fetch.IsURL(path) {
+		return nil, fmt.Errorf("%s is a URL, and recipes are read from files and directories", fetch.Redact(path))
+	}
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{path}, err
 	}

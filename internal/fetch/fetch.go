@@ -3,6 +3,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -172,7 +173,7 @@ func (f *Fetcher) Read(ctx context.Context, url string, limit int64) ([]byte, er
 	quiet := *f
 	quiet.Progress = nil
 	if err := quiet.download(ctx, url, file, Archive{File: Redact(url), Size: limit}); err != nil {
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), errors.New(printable(err.Error())))
 	}
 	return os.ReadFile(file)
 }

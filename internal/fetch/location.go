@@ -61,5 +61,6 @@ func Resolve(base, reference string) string {
 		return reference
 	}
 	u.User = nil
+	_, u.Path = cutToken(u.Path)
 	return u.ResolveReference(&url.URL{Path: reference}).String()
 }

@@ -19,7 +19,15 @@ func (f *Fetcher) logIn(request *http.Request) {
 		return // net/http has used it
 	}
 	for _, location := range append([]string{f.Mirror}, f.Sites...) {
-		if u, err := url.Parse(location); err == nil && u.User != nil && u.Scheme == to.Scheme && strings.EqualFold(u.Host, to.Host) {
+		u, err := url.Parse(location)
+		if err != nil || u.Scheme != to.Scheme || !strings.EqualFold(u.Host, to.Host) {
+			continue
+		}
+		// A redirect leads exactly where the server wants.
+		if token, _ := cutToken(u.Path); token != "" && request.Response == nil && !strings.HasPrefix(to.Path, "/t/") {
+			to.Path = token + to.Path
+		}
+		if u.User != nil {
 			password, _ := u.User.Password()
 			request.SetBasicAuth(u.User.Username(), password)
 			return
@@ -42,4 +50,26 @@ func (f *Fetcher) netrcEntry(host string) *netrc.Machine {
 		return nil
 	}
 	return entries.FindMachine(host)
+}
+
+// cutToken splits conda's /t/TOKEN off the start of a URL's path. A short
+// word there is taken for an ordinary directory.
+func cutToken(path string) (token, rest string) {
+	const shortest = 20
+	if after, found := strings.CutPrefix(path, "/t/"); found {
+		if end := strings.IndexByte(after, '/'); end >= shortest {
+			return "/t/" + after[:end], after[end:]
+		}
+	}
+	return "", path
+}
+
+// WithoutLogin returns a URL without the login before its host.
+func WithoutLogin(location string) string {
+	u, err := url.Parse(location)
+	if err != nil || u.User == nil {
+		return location
+	}
+	u.User = nil
+	return u.String()
 }

@@ -22,6 +22,9 @@ func Redact(location string) string {
 	scheme, rest, isURL := strings.Cut(location, "://")
 	if !isURL {
 		// A URL whose scheme was left out or mistyped is taken for a path.
+		if before, query, _ := strings.Cut(location, "?"); strings.Contains(query, "=") {
+			location = before
+		}
 		if at := strings.LastIndexByte(location, '@'); strings.Contains(strings.TrimPrefix(location[:at+1], filepath.VolumeName(location)), ":") {
 			return "..." + location[at:]
 		}

@@ -6,7 +6,7 @@ import (
 	"github.com/devlib/devlib/internal/parallel"
 )
 
-const pageRows = 512
+const pageRows = 128
 
 // table is an append-only list whose rows never move, so that reading needs no
 // lock while other goroutines add.

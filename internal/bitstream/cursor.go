@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"slices"
 )
 
@@ -190,36 +189,26 @@ func (c *Cursor) readPlain() {
 }
 
 // appendVBR6 reads the encoding that most operands have, many from one load.
-// It does not branch on the length of a number, which no processor can predict.
 func (c *Cursor) appendVBR6(ops []uint64, n int) []uint64 {
-	const (
-		eachChunk = 0o0101010101010101 // the lowest bit of each of 8
-		lowChunks = 0o0037003700370037
-		lowPairs  = 0o0000177700001777
-	)
-	i := len(ops)
-	ops = slices.Grow(ops, n)[:i+n]
-	data, pos := c.data, c.pos
-	for i < len(ops) {
-		word := peek(data, pos)
-		ends := ^word & (32 * eachChunk)
-		if ends == 0 {
-			c.pos = pos
-			ops[i] = c.vbr(6)
-			i, pos = i+1, c.pos
-			continue
+	start := len(ops)
+	ops = slices.Grow(ops, n)[:start+n]
+	var value uint64
+	shift, pos := uint(0), c.pos
+	for rest := ops[start:]; len(rest) > 0; {
+		word := peek(c.data, pos)
+		for chunks := 9; chunks > 0 && len(rest) > 0; chunks-- {
+			value |= word & 31 << (shift & 63)
+			shift += 5
+			if word&32 == 0 {
+				rest[0], rest, value, shift = value, rest[1:], 0, 0
+			}
+			word >>= 6
+			pos += 6
 		}
-		// Squeeze out the marks, leaving 8 digits of 5 bits.
-		digits := word&lowChunks | word>>1&(lowChunks<<5)
-		digits = digits&lowPairs | digits>>2&(lowPairs<<10)
-		digits = digits&(1<<20-1) | digits>>24<<20
-		var start, chunks uint
-		for ; ends != 0 && i < len(ops); i, ends = i+1, ends&(ends-1) {
-			chunks = uint(bits.TrailingZeros64(ends)+1) * 43 >> 8 // divided by 6
-			ops[i] = digits & (1<<(5*chunks&63) - 1) >> (start & 63)
-			start = 5 * chunks
+		if shift > 64 {
+			c.Malformed("a number has over 64 bits")
+			break
 		}
-		pos += 6 * chunks
 	}
 	c.pos = pos
 	return ops

@@ -12,13 +12,15 @@ import (
 	"github.com/devlib/devlib/internal/atomicfile"
 	"github.com/devlib/devlib/internal/check"
 	"github.com/devlib/devlib/internal/contents"
+	"github.com/devlib/devlib/internal/link"
 	"github.com/devlib/devlib/internal/target"
 	"github.com/devlib/devlib/recipes"
 )
 
 type checkFlags struct {
 	*subjectFlags
-	request             check.Request
+	settings            link.Settings
+	noRun               bool
 	gpus                []target.GPU
 	emit, bundle, junit string
 }
@@ -44,9 +46,9 @@ Exit status: 0 passed, 1 failed, 3 the check could not be made.`,
 	f := &checkFlags{subjectFlags: addSubjectFlags(cmd)}
 	flags := cmd.Flags()
 	addGPUsFlag(cmd, &f.gpus)
-	flags.IntVar(&f.request.Wave, "wave", 0, "AMD's wave `size`, 32 or 64 (default: the GPU's)")
-	flags.IntVar(&f.request.CodeObjectVersion, "code-object-version", 0, "AMD's code object `version`, 4 to 6 (default: the LLVM's)")
-	flags.BoolVar(&f.request.NoRun, "no-run", false, "load and compile only, which needs no GPU")
+	flags.IntVar(&f.settings.Wave, "wave", 0, "AMD's wave `size`, 32 or 64 (default: the GPU's)")
+	flags.IntVar(&f.settings.CodeObjectVersion, "code-object-version", 0, "AMD's code object `version`, 4 to 6 (default: the LLVM's)")
+	flags.BoolVar(&f.noRun, "no-run", false, "load and compile only, which needs no GPU")
 	flags.StringVar(&f.emit, "emit", "", "write the compiled probes to a bundle `FILE` instead of running them")
 	flags.StringVar(&f.bundle, "bundle", "", "run the bundle `FILE`, which needs only a driver")
 	flags.StringVar(&f.junit, "junit", "", "also write the result to `FILE` as JUnit XML")
@@ -69,10 +71,10 @@ Exit status: 0 passed, 1 failed, 3 the check could not be made.`,
 }
 
 func (f *checkFlags) checkLibraries(cmd *cobra.Command, args []string) (reports []*check.Report, err error) {
-	if version := f.request.CodeObjectVersion; version != 0 && (version < 4 || version > 6) {
+	if version := f.settings.CodeObjectVersion; version != 0 && (version < 4 || version > 6) {
 		return nil, usageErrorf("--code-object-version is 4, 5 or 6")
 	}
-	if wave := f.request.Wave; wave != 0 && wave != 32 && wave != 64 {
+	if wave := f.settings.Wave; wave != 0 && wave != 32 && wave != 64 {
 		return nil, usageErrorf("--wave is 32 or 64")
 	}
 	subjects, err := f.subjects(cmd, args)
@@ -84,10 +86,9 @@ func (f *checkFlags) checkLibraries(cmd *cobra.Command, args []string) (reports 
 	}
 	gpus := f.shareGPUs(subjects)
 	for i, s := range subjects {
-		r := f.request
-		r.Name, r.Path, r.Target = s.name, s.path, s.target
-		r.LLVMDirs, r.Device, r.Emit = f.llvmDirs, f.device, f.emit != ""
-		r.Libdevice, r.Progress = libdeviceAmong(subjects, s.target), func(line string) { notef(cmd, "%s", line) }
+		r := f.request(s, subjects)
+		r.Settings, r.NoRun, r.Emit = f.settings, f.noRun, f.emit != ""
+		r.Progress = func(line string) { notef(cmd, "%s", line) }
 		for _, r.GPU = range gpus[i] {
 			report, bundle, err := check.Do(cmd.Context(), r)
 			if err == nil && r.Emit && check.Outcome(report) == check.Passed {
@@ -100,16 +101,6 @@ func (f *checkFlags) checkLibraries(cmd *cobra.Command, args []string) (reports 
 		}
 	}
 	return reports, nil
-}
-
-func libdeviceAmong(subjects []subject, t target.Target) string {
-	for _, s := range subjects {
-		path := filepath.Join(s.path, "libdevice.10.bc")
-		if _, err := os.Stat(path); err == nil && s.target == t {
-			return path
-		}
-	}
-	return ""
 }
 
 // shareGPUs gives each library the architectures of its vendor, or else the zero

@@ -15,7 +15,6 @@ import (
 
 	"github.com/devlib/devlib/internal/accuracy"
 	"github.com/devlib/devlib/internal/atomicfile"
-	"github.com/devlib/devlib/internal/check"
 	"github.com/devlib/devlib/internal/contents"
 	"github.com/devlib/devlib/internal/gpu"
 	"github.com/devlib/devlib/internal/reference"
@@ -108,7 +107,7 @@ func (f *labFlags) equip(cmd *cobra.Command, subjects []subject) (libraries []*a
 	}
 	var noted []string
 	for _, s := range subjects {
-		rig, notes, err := check.Request{Path: s.path, Target: s.target, LLVMDirs: f.llvmDirs}.Rig(cmd.Context(), session)
+		rig, notes, err := f.request(s, subjects).Rig(cmd.Context(), session)
 		var library *accuracy.Library
 		if err == nil {
 			library, err = accuracy.Open(columnName(s, subjects), rig)
@@ -119,7 +118,6 @@ func (f *labFlags) equip(cmd *cobra.Command, subjects []subject) (libraries []*a
 		}
 		libraries, noted = append(libraries, library), append(noted, notes...)
 	}
-	noted = append(noted, accuracy.LendLibdevice(libraries)...)
 	slices.Sort(noted)
 	for _, note := range slices.Compact(noted) {
 		notef(cmd, "Note: %s.", note)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/devlib/devlib/internal/check"
 	"github.com/devlib/devlib/internal/contents"
 	"github.com/devlib/devlib/internal/gpu"
+	"github.com/devlib/devlib/internal/probe"
 	"github.com/devlib/devlib/internal/target"
 	"github.com/devlib/devlib/internal/toolchain"
 	"github.com/devlib/devlib/recipes"
@@ -76,6 +78,18 @@ func (f *subjectFlags) subjects(cmd *cobra.Command, args []string) (subjects []s
 		subjects = append(subjects, found...)
 	}
 	return subjects, nil
+}
+
+// request offers a subject the last libdevice among them all that is for the same compiler.
+func (f *subjectFlags) request(s subject, all []subject) check.Request {
+	r := check.Request{Name: s.name, Path: s.path, Target: s.target, LLVMDirs: f.llvmDirs, Device: f.device}
+	own, _ := s.target.Normalize() // the check reports a failure
+	for _, other := range all {
+		if theirs, _ := other.target.Normalize(); theirs == own {
+			r.Libdevice = cmp.Or(probe.LibdeviceAt(other.path), r.Libdevice)
+		}
+	}
+	return r
 }
 
 // isPath takes a bare name for a spec, unless such a directory holds bitcode.

@@ -175,16 +175,6 @@ func TestADriverThatKeepsDyingEndsTheRun(t *testing.T) {
 	}
 }
 
-func TestLibdeviceIsLent(t *testing.T) {
-	borrower := hostLibrary(t, "borrower", "declare double @log(", "declare double @__nv_log(", "call double @log(", "call double @__nv_log(")
-	wantMatches(t, strings.Join(LendLibdevice([]*Library{borrower}), ""), "name one beside it")
-	lender := hostLibrary(t, "lender", "@__ocml_log_f64", "@__nv_log", "@__ocml_", "@other_")
-	wantMatches(t, strings.Join(LendLibdevice([]*Library{lender, borrower}), ""), "^borrower .* linked with lender$")
-	if report := measure(t, hostLab(nil, "log"), borrower); report.Failed() {
-		t.Error(written(report.WriteText))
-	}
-}
-
 // libclc is plain IR, so the host can run a real library.
 func TestRealLibclc(t *testing.T) {
 	library := openLibrary(t, "libclc", hostCompiler{t}, testenv.Library(t, "libclc-19"), "sm_80")
@@ -229,5 +219,15 @@ func TestSelection(t *testing.T) {
 	}
 	if _, err := hostLab(nil, "tan").Accuracy(t.Context(), []*Library{hostLibrary(t, "")}); !errors.Is(err, ErrNothingSelected) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestABorrowedLibdeviceIsLinkedButNotMeasured(t *testing.T) {
+	borrower := hostLibrary(t, "borrower", "declare double @log(", "declare double @__nv_log(", "call double @log(", "call double @__nv_log(")
+	lender := hostLibrary(t, "lender", "@__ocml_log_f64", "@__nv_log", "@__ocml_", "@other_")
+	wantMatches(t, borrower.rig.Borrow(""), "name one beside it")
+	wantMatches(t, borrower.rig.Borrow(lender.rig.Files.Libraries[0]), "linked with .*library.bc")
+	if report := measure(t, hostLab(nil, "log"), borrower); report.Failed() || len(report.Libraries) != 1 {
+		t.Error(written(report.WriteText))
 	}
 }

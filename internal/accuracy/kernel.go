@@ -1,6 +1,8 @@
 package accuracy
 
 import (
+	"fmt"
+
 	"github.com/devlib/devlib/internal/ir"
 	"github.com/devlib/devlib/internal/probe"
 	"github.com/devlib/devlib/internal/reference"
@@ -20,6 +22,15 @@ const (
 	// repeat makes count calls in each thread, each waiting for the one before.
 	repeat kind = "repeat"
 )
+
+// kernel is one kind of kernel around one routine of one library.
+type kernel struct {
+	library *Library
+	routine
+	kind kind
+}
+
+func (k kernel) name() string { return fmt.Sprintf("%s_%v", k.kind, k.routine) }
 
 // The parameters of every kernel: four buffers, then i32s.
 const (

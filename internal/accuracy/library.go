@@ -3,18 +3,14 @@
 package accuracy
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/devlib/devlib/internal/contents"
-	"github.com/devlib/devlib/internal/parallel"
 	"github.com/devlib/devlib/internal/probe"
 	"github.com/devlib/devlib/internal/reference"
-	"github.com/devlib/devlib/internal/toolchain"
 )
 
 // Library is one library under test.
@@ -23,8 +19,6 @@ type Library struct {
 	rig     *probe.Rig
 	exports map[string]string
 	family  reference.Family
-	// callsLibdevice marks a library that leaves some of its work to NVIDIA's.
-	callsLibdevice bool
 }
 
 // Open reads which functions the library of a rig has.
@@ -34,9 +28,6 @@ func Open(name string, rig *probe.Rig) (*Library, error) {
 		return nil, err
 	}
 	l := &Library{name: name, rig: rig, exports: found.Exports}
-	for symbol := range found.Imports {
-		l.callsLibdevice = l.callsLibdevice || strings.HasPrefix(symbol, "__nv_") && found.Exports[symbol] == ""
-	}
 	// ROCm also has wrappers with libclc's names, so its own come first.
 	for _, l.family = range []reference.Family{reference.OCML, reference.Libclc, reference.Libdevice} {
 		if len(Selection{}.routines([]*Library{l}, 1)) > 0 {
@@ -44,26 +35,6 @@ func Open(name string, rig *probe.Rig) (*Library, error) {
 		}
 	}
 	return l, nil
-}
-
-// LendLibdevice links the last libdevice among the libraries behind those that
-// call into one, as newer releases of libclc do. The notes are for the user.
-func LendLibdevice(libraries []*Library) (notes []string) {
-	for _, l := range libraries {
-		if !l.callsLibdevice {
-			continue
-		}
-		note := l.name + " calls into libdevice: to measure those functions, name one beside it, such as cuda@13.0"
-		for _, lender := range slices.Backward(libraries) {
-			if lender.family == reference.Libdevice && !lender.callsLibdevice && lender.rig.Target == l.rig.Target {
-				l.rig.Files.Libraries = slices.Concat(l.rig.Files.Libraries, lender.rig.Files.Libraries)
-				note = l.name + " calls into libdevice, and is linked with " + lender.name
-				break
-			}
-		}
-		notes = append(notes, note)
-	}
-	return notes
 }
 
 // routine is one function in one format.
@@ -139,80 +110,3 @@ func (s Selection) routines(libraries []*Library, atLeast int) (routines []routi
 
 // ErrNothingSelected means that the libraries have none of the selected functions.
 var ErrNothingSelected = errors.New("found none of the selected math functions")
-
-// kernel is one kind of kernel around one routine of one library.
-type kernel struct {
-	library *Library
-	routine
-	kind kind
-}
-
-func (k kernel) name() string { return fmt.Sprintf("%s_%v", k.kind, k.routine) }
-
-// compiled is the program that holds a kernel, or the compiler's refusal.
-type compiled struct {
-	program *toolchain.Program
-	err     error
-}
-
-// compileAll compiles kernels on every core, a function's together. A kernel
-// that the compiler refuses does not hold up the others.
-func compileAll(ctx context.Context, kernels []kernel) (map[kernel]compiled, error) {
-	var batches [][]kernel
-	for _, k := range kernels {
-		at := slices.IndexFunc(batches, func(batch []kernel) bool {
-			return batch[0].library == k.library && batch[0].Function == k.Function
-		})
-		if at < 0 {
-			at, batches = len(batches), append(batches, nil)
-		}
-		batches[at] = append(batches[at], k)
-	}
-	results := make([][]compiled, len(batches))
-	err := parallel.For(len(batches), func(_, i int) (err error) {
-		results[i], err = compileBatch(ctx, batches[i])
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	programs := map[kernel]compiled{}
-	for i, batch := range batches {
-		for j, k := range batch {
-			programs[k] = results[i][j]
-		}
-	}
-	return programs, nil
-}
-
-func compileBatch(ctx context.Context, batch []kernel) ([]compiled, error) {
-	rig := batch[0].library.rig
-	module := probe.NewModule(rig.GPU)
-	for _, k := range batch {
-		k.build(module)
-	}
-	program, err := rig.Compile(ctx, module)
-	stage, refused := errors.AsType[*toolchain.StageError](err)
-	_, undefined := errors.AsType[*toolchain.UndefinedError](err)
-	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case err == nil:
-		return slices.Repeat([]compiled{{program: program}}, len(batch)), nil
-	case !undefined && (!refused || stage.Stage == toolchain.Load): // no other function would fare better
-		return nil, fmt.Errorf("%s: %w", batch[0].library.name, err)
-	case len(batch) == 1 && refused:
-		return []compiled{{err: fmt.Errorf("does not compile: %s", stage.Reason())}}, nil
-	case len(batch) == 1:
-		return []compiled{{err: fmt.Errorf("does not link: %w", err)}}, nil
-	}
-	var results []compiled
-	for i := range batch {
-		result, err := compileBatch(ctx, batch[i:i+1])
-		if err != nil {
-			return nil, err
-		}
-		results = append(results, result...)
-	}
-	return results, nil
-}

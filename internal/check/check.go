@@ -84,6 +84,9 @@ func (c *checker) loadStep(ctx context.Context) (err error) {
 		c.report.Loaded = failure(BadFiles, err)
 		return nil
 	}
+	if note := c.rig.Borrow(c.Libdevice); note != "" {
+		c.note("the library %s", note)
+	}
 	faults, err := c.load(ctx)
 	if len(faults) == 0 && !slices.ContainsFunc(c.library.files, func(f file) bool { return len(f.exports) > 0 }) {
 		faults.add(BadFiles, "the files define no function")

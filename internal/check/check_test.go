@@ -278,3 +278,17 @@ func TestLibclcsOldestCodeServesUnderEachGPUsName(t *testing.T) {
 	r.Target.Triple = "amdgcn-mesa-mesa3d"
 	wantPassed(t, do(t, r))
 }
+
+func TestFilesOfADirectoryMayCallEachOtherInAnyOrder(t *testing.T) {
+	dir := t.TempDir()
+	const calls = "declare void @%s()\ndefine void @%s() { call void @%[1]s() ret void }"
+	write(t, dir, "a.bc", assemble(t, target.CUDATriple, "define void @a() { ret void }"))
+	write(t, dir, "b.bc", assemble(t, target.CUDATriple, fmt.Sprintf(calls, "a", "b")))
+	write(t, dir, "c.bc", assemble(t, target.CUDATriple, fmt.Sprintf(calls, "b", "c")))
+	r := request(t, dir, "sm_80")
+	r.Wave = 64 // AMD's modes mean nothing here
+	report := do(t, r)
+	if wantPassed(t, report); report.Exports.Compiled != 3 {
+		t.Errorf("got\n%s", text(report))
+	}
+}

@@ -184,8 +184,8 @@ func (list *findings) addUndefined(symbol string, users ...string) {
 		list.add(LeftoverReflect, "a call of "+symbol+" is left in the PTX, where the compiler should have answered it", users...)
 	case strings.HasPrefix(symbol, "llvm."):
 		list.add(UndefinedSymbol, "undefined intrinsic "+symbol, users...)
-	case strings.HasPrefix(symbol, "__nv_"):
-		list.add(UndefinedSymbol, "undefined symbol "+symbol+", which is libdevice's: name one too, such as cuda@13.0", users...)
+	case strings.HasPrefix(symbol, probe.LibdevicePrefix):
+		list.add(UndefinedSymbol, "undefined symbol "+symbol+", which is libdevice's", users...)
 	default:
 		list.add(UndefinedSymbol, "undefined symbol "+symbol, users...)
 	}

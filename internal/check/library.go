@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/devlib/devlib/internal/bitcode"
 	"github.com/devlib/devlib/internal/ir"
@@ -41,7 +40,7 @@ type mode struct {
 
 // load has the compiler, and then devlib, read each file.
 func (c *checker) load(ctx context.Context) (findings, error) {
-	paths := c.rig.Files.All()
+	paths := c.rig.Linked()
 	modules, failures := make([]*ir.Module, len(paths)), make([]error, len(paths))
 	_ = parallel.For(len(paths), func(_, i int) error { // each file's failure is wanted
 		modules[i], failures[i] = c.loadFile(ctx, paths[i])
@@ -52,34 +51,17 @@ func (c *checker) load(ctx context.Context) (findings, error) {
 		if _, missing := errors.AsType[*toolchain.MissingError](failures[i]); missing || ctx.Err() != nil {
 			return nil, errors.Join(failures[i], ctx.Err())
 		}
-		if failures[i] != nil {
+		switch {
+		case failures[i] != nil:
 			faults.add(Unreadable, failures[i].Error(), filepath.Base(path))
-			continue
+		case path == c.rig.Libdevice: // its own exports are not checked
+			c.library.files = append(c.library.files, file{path: path})
+			c.library.graph.add(modules[i])
+		default:
+			c.library.add(path, modules[i])
 		}
-		c.library.add(path, modules[i])
-	}
-	if len(faults) == 0 {
-		return c.borrowLibdevice(ctx), nil
 	}
 	return faults, nil
-}
-
-// borrowLibdevice links the subject's libdevice behind a library that calls
-// into one, as newer releases of libclc do. Its own exports are not checked.
-func (c *checker) borrowLibdevice(ctx context.Context) (faults findings) {
-	callsIt := func(s *symbol) bool { return !s.defined && strings.HasPrefix(s.name, "__nv_") }
-	if c.Libdevice == "" || !slices.ContainsFunc(c.library.graph.symbols, callsIt) {
-		return nil
-	}
-	m, err := c.loadFile(ctx, c.Libdevice)
-	if err != nil {
-		faults.add(Unreadable, err.Error(), filepath.Base(c.Libdevice))
-		return faults
-	}
-	c.library.graph.add(m)
-	c.library.files = append(c.library.files, file{path: c.Libdevice})
-	c.note("the library calls into libdevice, and was linked with %s", c.Libdevice)
-	return nil
 }
 
 func (c *checker) loadFile(ctx context.Context, path string) (*ir.Module, error) {

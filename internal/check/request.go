@@ -89,7 +89,13 @@ func (r Request) Rig(ctx context.Context, session *gpu.Session) (rig *probe.Rig,
 	if err == nil {
 		rig, err = probe.NewRig(s.Compiler, r.Path, s.Target, s.Settings)
 	}
-	return rig, notes, err
+	if err != nil {
+		return nil, nil, err
+	}
+	if note := rig.Borrow(r.Libdevice); note != "" {
+		notes = append(notes, r.Name+" "+note)
+	}
+	return rig, notes, nil
 }
 
 // equip gives a subject its compiler and, if it names none, its GPU.

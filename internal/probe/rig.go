@@ -3,10 +3,7 @@ package probe
 import (
 	"cmp"
 	"context"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/devlib/devlib/internal/bitcode"
 	"github.com/devlib/devlib/internal/link"
@@ -21,6 +18,8 @@ type Rig struct {
 	// GPU is what the code is compiled for: see toolchain.ChooseGPU.
 	GPU   target.GPU
 	Files link.Files
+	// Libdevice is the file that Borrow has linked behind them, if any.
+	Libdevice string
 	// Target is what probe modules are written for.
 	Target target.Target
 
@@ -39,29 +38,15 @@ func NewRig(c toolchain.Compiler, path string, t target.Target, s link.Settings)
 		return nil, err
 	}
 	s.Backend, s.Triple = own.Backend, t.Triple
+	if s.GPU.Machine != target.AMDGCN {
+		s.Wave, s.CodeObjectVersion = 0, 0 // one command may name both vendors' libraries
+	}
 	files, err := chooseFiles(filepath.Clean(path), s)
 	if err != nil {
 		return nil, err
 	}
 	files.CodeObjectVersion = cmp.Or(files.CodeObjectVersion, s.CodeObjectVersion) // even where no control stands for it
 	return &Rig{Compiler: c, GPU: s.GPU, Files: files, Target: own, path: path}, nil
-}
-
-func chooseFiles(path string, s link.Settings) (link.Files, error) {
-	if info, err := os.Stat(path); err != nil || info.IsDir() {
-		return link.Choose(path, s)
-	}
-	// One of ROCm's files is of no use without those beside it.
-	dir := filepath.Dir(path)
-	if controls, _ := fs.Glob(os.DirFS(dir), "oclc_*.bc"); len(controls) == 0 {
-		wave, err := s.GPU.Wave(s.Wave)
-		return link.Files{Libraries: []string{path}, Wave: wave}, err
-	}
-	files, err := link.Choose(dir, s)
-	if !slices.Contains(files.Libraries, path) {
-		files.Libraries = slices.Insert(files.Libraries, 0, path)
-	}
-	return files, err
 }
 
 // For returns the same compiler and library, with the controls of another GPU.
@@ -87,7 +72,7 @@ func (r *Rig) Job(m *Module) (toolchain.Job, error) {
 	}
 	data, err := bitcode.Write(m.Module, report.Target)
 	return toolchain.Job{
-		GPU: r.GPU, Module: data, Kernels: m.kernels, Libraries: r.Files.All(),
+		GPU: r.GPU, Module: data, Kernels: m.kernels, Libraries: r.Linked(),
 		TypedPointers: r.Target.Pointers == target.Typed,
 		WaveSize:      r.Files.Wave, CodeObject: r.Files.CodeObjectVersion,
 	}, err

@@ -185,14 +185,3 @@ func (f *checkFlags) print(cmd *cobra.Command, reports []*check.Report) error {
 	}
 	return exitWith(outcome)
 }
-
-// exitWith gives the exit status of an outcome that has been printed.
-func exitWith(outcome check.Status) error {
-	switch outcome {
-	case check.Failed:
-		return withStatus(exitFailed, nil)
-	case check.Unchecked:
-		return withStatus(exitUnchecked, nil)
-	}
-	return nil
-}

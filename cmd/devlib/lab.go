@@ -16,10 +16,8 @@ import (
 	"github.com/devlib/devlib/internal/accuracy"
 	"github.com/devlib/devlib/internal/atomicfile"
 	"github.com/devlib/devlib/internal/contents"
-	"github.com/devlib/devlib/internal/gpu"
 	"github.com/devlib/devlib/internal/reference"
 	"github.com/devlib/devlib/internal/target"
-	"github.com/devlib/devlib/internal/toolchain"
 )
 
 // labFlags are those of the commands that measure math functions on a GPU.
@@ -132,16 +130,6 @@ func columnName(s subject, all []subject) string {
 		return s.name
 	}
 	return short
-}
-
-// markUnchecked gives the lack of a GPU or of a tool its exit status.
-func markUnchecked(err error) error {
-	_, noDevice := errors.AsType[*gpu.NoDeviceError](err)
-	_, noTool := errors.AsType[*toolchain.MissingError](err)
-	if noDevice || noTool {
-		return withStatus(exitUnchecked, err)
-	}
-	return err
 }
 
 // stepPrinter keeps one line of progress up to date, if stderr is a terminal.

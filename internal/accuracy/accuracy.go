@@ -148,9 +148,12 @@ func (l *Lab) measure(library *Library, r routine, common map[bool]*judged) (*Ac
 	if failure := l.programs[kernel{library, r, evaluate}].err; failure != nil {
 		return broken(failure), nil
 	}
-	tallies, err := l.screen(library, r, a)
+	tallies, failure, err := l.screen(library, r, a)
 	if err != nil {
 		return nil, err
+	}
+	if failure != nil {
+		return broken(failure), nil
 	}
 	screened := tallies != nil
 	if common[screened] == nil {
@@ -160,7 +163,7 @@ func (l *Lab) measure(library *Library, r routine, common map[bool]*judged) (*Ac
 	own, sampled := common[screened].with(r, suspects), len(common[screened].inputs)
 
 	var results []float64
-	failure, err := l.try(func(t *trial) { results = t.evaluate(library, r, own.inputs) })
+	failure, err = l.try(func(t *trial) { results = t.evaluate(library, r, own.inputs) })
 	if err != nil {
 		return nil, err
 	}

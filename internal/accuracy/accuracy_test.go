@@ -153,15 +153,15 @@ func TestAWrongScreenIsNotTrusted(t *testing.T) {
 func TestOneBrokenFunctionSparesTheRest(t *testing.T) {
 	library := hostLibrary(t, "broken", "declare double @pow(", "declare double @__nv_pow(", "call double @pow(", "call double @__nv_pow(")
 	lab := hostLab(func(launch gpu.Launch) (bool, error) {
-		if strings.HasSuffix(launch.Kernel, "exp2_f32") {
+		if launch.Kernel == "evaluate_exp2_f32" || launch.Kernel == "screen_ldexp_f32" {
 			return false, errors.New("trapped")
 		}
 		return launch.Kernel == "screen_log_f32", nil
-	}, "exp2", "log", "pow", "sqrt")
+	}, "exp2", "ldexp", "log", "pow", "sqrt")
 	lab.Formats = []reference.Format{reference.F32}
 	report := measure(t, lab, library)
-	wantMatches(t, written(report.WriteText), `__ocml_exp2_f32: trapped`, `__ocml_log_f32: not screened .* skipped inputs`,
-		`__ocml_pow_f32: does not link: .*__nv_pow`, `sqrt\tf32\t0.5\t0.500\t.*\t2\^20\tpass`, "2 broken")
+	wantMatches(t, written(report.WriteText), `__ocml_exp2_f32: trapped`, `__ocml_ldexp_f32: in the sweep .* trapped`, `__ocml_log_f32: in the sweep .* skipped inputs`,
+		`__ocml_pow_f32: does not link: .*__nv_pow`, `sqrt\tf32\t0.5\t0.500\t.*\t2\^20\tpass`, "4 broken")
 	if !report.Failed() {
 		t.Error("the report does not count as failed")
 	}

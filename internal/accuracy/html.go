@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"slices"
 
 	"github.com/devlib/devlib/internal/reference"
 )
@@ -30,20 +31,19 @@ func libraryLabel(s Setup, i int) string {
 	return fmt.Sprintf(`<span class="key c%d"></span>%s`, i%numColours, html.EscapeString(s.Libraries[i]))
 }
 
-// byFormat returns the rows of each format that has any, f32 first.
-func (t *Table[T]) byFormat() (groups [][]Row[T]) {
+// writeCards writes a card for each row, under the heading of its format, f32 first.
+func (t *Table[T]) writeCards(w io.Writer, writeCard func(io.Writer, Row[T])) {
 	for _, format := range []reference.Format{reference.F32, reference.F64, reference.F16} {
-		var rows []Row[T]
-		for _, row := range t.Rows {
-			if row.Format == format {
-				rows = append(rows, row)
-			}
+		rows := slices.DeleteFunc(slices.Clone(t.Rows), func(row Row[T]) bool { return row.Format != format })
+		if len(rows) == 0 {
+			continue
 		}
-		if rows != nil {
-			groups = append(groups, rows)
+		fmt.Fprintf(w, `<h2>%v</h2><div class="cards">`, format)
+		for _, row := range rows {
+			writeCard(w, row)
 		}
+		fmt.Fprintln(w, "</div>")
 	}
-	return groups
 }
 
 // WriteHTML writes a page with a plot of each function's error against its input.
@@ -60,13 +60,7 @@ func (r *AccuracyReport) WriteHTML(w io.Writer) {
 			}
 			fmt.Fprintln(w, "</p>")
 		}
-		for _, rows := range r.byFormat() {
-			fmt.Fprintf(w, `<h2>%v</h2><div class="cards">`, rows[0].Format)
-			for _, row := range rows {
-				r.writeCard(w, row)
-			}
-			fmt.Fprintln(w, "</div>")
-		}
+		r.writeCards(w, r.writeCard)
 	})
 }
 
@@ -106,15 +100,7 @@ func (r *AccuracyReport) writeCard(w io.Writer, row Row[Accuracy]) {
 
 // WriteHTML writes a page with a bar for each function of each library.
 func (r *BenchReport) WriteHTML(w io.Writer) {
-	writePage(w, "Time per call of device library functions", r.Setup, benchLegend, func() {
-		for _, rows := range r.byFormat() {
-			fmt.Fprintf(w, `<h2>%v</h2><div class="cards">`, rows[0].Format)
-			for _, row := range rows {
-				r.writeCard(w, row)
-			}
-			fmt.Fprintln(w, "</div>")
-		}
-	})
+	writePage(w, "Time per call of device library functions", r.Setup, benchLegend, func() { r.writeCards(w, r.writeCard) })
 }
 
 func (r *BenchReport) writeCard(w io.Writer, row Row[Timing]) {

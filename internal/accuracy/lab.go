@@ -3,7 +3,6 @@ package accuracy
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -133,7 +132,7 @@ func (l *Lab) try(work func(*trial)) (failure, err error) {
 	if t.err != nil {
 		l.closeSession()
 	}
-	if _, died := errors.AsType[*native.DiedError](t.err); died {
+	if native.Died(t.err) {
 		if l.deaths++; l.deaths >= mostDeaths {
 			return nil, t.err
 		}

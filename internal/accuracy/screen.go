@@ -12,32 +12,34 @@ import (
 const screenChunk = 1 << 28
 
 // screen sweeps a routine on the GPU, and notes in a what that covered. It
-// returns no tallies if it cannot be done.
-func (l *Lab) screen(library *Library, r routine, a *Accuracy) (tallies []tally, err error) {
+// returns no tallies if there is no kernel to do it with. A kernel that traps or
+// hangs is a failure: some input that the host may never try is its cause.
+func (l *Lab) screen(library *Library, r routine, a *Accuracy) (tallies []tally, failure, err error) {
 	k := kernel{library, r, screen}
 	built, possible := l.programs[k]
 	if !possible {
 		if r.format != reference.F64 && !r.DependsOnFormat {
 			a.Caveat = "not screened, since the library has no f64 version"
 		}
-		return nil, nil
+		return nil, nil, nil
 	}
-	s, failure, seconds := l.sweepSpace(r), built.err, 0.0
-	if failure == nil {
-		failure, err = l.try(func(t *trial) {
-			tallies = t.sweep(k, s, screenChunk, func(*params, uint64) {})
-			seconds = t.elapsed.Seconds()
-		})
+	if built.err != nil {
+		a.Caveat = fmt.Sprintf("not screened against %s: %v", library.screenSymbol(r), built.err)
+		return nil, nil, nil
 	}
-	if failure != nil || err != nil {
-		a.Caveat = fmt.Sprintf("not screened against %s: %v", library.screenSymbol(r), failure)
-		return nil, err
+	s := l.sweepSpace(r)
+	failure, err = l.try(func(t *trial) {
+		tallies = t.sweep(k, s, screenChunk, func(*params, uint64) {})
+		a.SweepSeconds = t.elapsed.Seconds()
+	})
+	if failure != nil {
+		return nil, fmt.Errorf("in the sweep against %s: %w", library.screenSymbol(r), failure), nil
 	}
-	a.Inputs, a.Exhaustive, a.SweepSeconds = s.size, s.exhaustive, seconds
+	a.Inputs, a.Exhaustive = s.size, s.exhaustive
 	for _, found := range tallies {
 		a.Wrong += found.Wrong
 	}
-	return tallies, nil
+	return tallies, nil, err
 }
 
 // claimedFault stands for a fault among the errors that a screen claims.

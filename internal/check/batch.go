@@ -36,8 +36,9 @@ type batch struct {
 // since they take several tries.
 func (c *checker) batches() (batches []*batch) {
 	isOneFile := slices.Contains(c.rig.Files.Libraries, filepath.Clean(c.Path))
+	probes, _ := c.probes()
 	for i, f := range c.library.files {
-		if isOneFile && f.path != filepath.Clean(c.Path) || c.Quick && len(f.exports) > manyExports {
+		if isOneFile && f.path != filepath.Clean(c.Path) || c.Quick && len(probes) > 0 && len(f.exports) > manyExports {
 			continue
 		}
 		var plain, needy []string

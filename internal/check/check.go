@@ -29,7 +29,7 @@ type Subject struct {
 	Libdevice string
 	// Progress, if set, hears how far a long check is.
 	Progress func(line string)
-	// Quick leaves out the exports of files that have thousands.
+	// Quick leaves out the exports of files that have thousands, if probes stand for them.
 	Quick    bool
 	Compiler toolchain.Compiler
 	Target   target.Target
@@ -56,7 +56,7 @@ type checker struct {
 // error means that devlib itself could not go on. The bundle is nil unless the
 // subject asked for loadable probes, and they compiled.
 func Library(ctx context.Context, s Subject) (*Report, *Bundle, error) {
-	c := &checker{Subject: s, report: NewReport(s.Name)}
+	c := &checker{Subject: s, report: newReport(s.Name)}
 	r := c.report
 	r.Compiler, r.Arch = s.Compiler.String(), s.GPU.Name
 	var bundle *Bundle
@@ -66,8 +66,8 @@ func Library(ctx context.Context, s Subject) (*Report, *Bundle, error) {
 		step = &r.Compiled
 		bundle, err = c.compileAndRun(ctx)
 	}
-	if _, missing := errors.AsType[*toolchain.MissingError](err); missing {
-		*step, err = Step{Status: Unchecked, Summary: err.Error()}, nil
+	if toolchain.IsMissing(err) {
+		*step, err = unchecked(err.Error()), nil
 	}
 	slices.Sort(r.Notes)
 	return r, bundle, errors.Join(err, ctx.Err())
@@ -76,7 +76,7 @@ func Library(ctx context.Context, s Subject) (*Report, *Bundle, error) {
 func (c *checker) note(format string, args ...any) {
 	c.notesMutex.Lock()
 	defer c.notesMutex.Unlock()
-	c.report.Note(format, args...)
+	c.report.note(format, args...)
 }
 
 func (c *checker) loadStep(ctx context.Context) (err error) {
@@ -149,7 +149,7 @@ func (c *checker) runProbes(ctx context.Context, probes *kernels) (*Bundle, erro
 		return nil, nil
 	}
 	if len(probes.symbols) == 0 {
-		c.report.Ran = Step{Status: Unchecked, Summary: "the library has no function that devlib has a probe for"}
+		c.report.Ran = unchecked("the library has no function that devlib has a probe for")
 		return nil, nil
 	}
 	if llvm, ok := c.Compiler.(*toolchain.LLVM); ok && c.GPU.Machine == target.AMDGCN {
@@ -157,8 +157,8 @@ func (c *checker) runProbes(ctx context.Context, probes *kernels) (*Bundle, erro
 			var err error
 			if probes.images[i].Code, err = llvm.LinkCodeObject(ctx, image.Code); err != nil {
 				c.report.Ran = failure(CompilerError, err)
-				if _, missing := errors.AsType[*toolchain.MissingError](err); missing {
-					c.report.Ran = Step{Status: Unchecked, Summary: err.Error()}
+				if toolchain.IsMissing(err) {
+					c.report.Ran = unchecked(err.Error())
 				}
 				return nil, ctx.Err()
 			}

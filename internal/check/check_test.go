@@ -1,6 +1,8 @@
 package check
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,7 +26,7 @@ func TestSoundLibrariesPass(t *testing.T) {
 	}
 }
 
-// With each of these but the last two, llvm-link, opt and llc all exit 0.
+// With each of these but the last, llvm-link, opt and llc all exit 0.
 func TestFaultsInCode(t *testing.T) {
 	t.Setenv("CUDA_HOME", testenv.Path(t, "nvidia"))
 	const unknownIntrinsic = `declare float @llvm.unheard.of(float)
@@ -51,6 +53,9 @@ define i32 @rare() { %x = call i32 @__nvvm_reflect(ptr addrspace(4) @key) ret i3
 		{"other GPU", "gfx90a", `define void @rare() "target-cpu"="gfx1030" { ret void }`, WrongGPU, "rare: it was built for gfx1030"},
 		{"other wave", "gfx1030", `define void @rare() "target-cpu"="gfx1030" "target-features"="+wavefrontsize64" { ret void }`, WrongGPU, "rare: it was built for waves of 64"},
 		{"ptxas", "sm_80", `define void @rare() { call void asm sideeffect "no.such.thing;", ""() ret void }`, CompilerError, "rare: ptxas"},
+		{"beside math", "sm_80", `declare float @llvm.sin.f32(float)
+define float @rare(float %x) "unsafe-fp-math"="true" { call void asm sideeffect "no.such.thing;", ""() %y = call float @llvm.sin.f32(float %x) ret float %y }`,
+			CompilerError, "rare: ptxas"},
 		{"crash", "gfx90a", `declare i32 @llvm.amdgcn.permlane64(i32)
 define i32 @rare(i32 %x) { %y = call i32 @llvm.amdgcn.permlane64(i32 %x) ret i32 %y }`, CompilerError, "error: rare: llc"},
 	} {
@@ -290,5 +295,40 @@ func TestFilesOfADirectoryMayCallEachOtherInAnyOrder(t *testing.T) {
 	report := do(t, r)
 	if wantPassed(t, report); report.Exports.Compiled != 3 {
 		t.Errorf("got\n%s", text(report))
+	}
+}
+
+func TestLibNVVMGetsTheFilesAsTheyAre(t *testing.T) {
+	t.Setenv("CUDA_HOME", testenv.Path(t, "nvidia"))
+	r := request(t, smallLibrary(t, "sm_80", ""), "sm_80")
+	r.Target, _ = target.Preset(string(target.NVVM))
+	report := do(t, r)
+	wantFault(t, report, report.Loaded, Unreadable, "libdevice.10.bc: libNVVM")
+}
+
+func TestAQuickCheckIsNeverEmpty(t *testing.T) {
+	var code strings.Builder
+	for i := range manyExports + 1 {
+		fmt.Fprintf(&code, "define void @f%d() { call void @absent() ret void }\n", i)
+	}
+	dir := t.TempDir()
+	write(t, dir, "mine.bc", assemble(t, target.CUDATriple, code.String()+"declare void @absent()"))
+	r := request(t, dir, "sm_80")
+	s := Subject{Path: dir, Settings: r.Settings, Quick: true}
+	if _, err := s.equip(t.Context(), r.GPU.Machine, r.LLVMDirs, nil); err != nil {
+		t.Fatal(err)
+	}
+	report, _, err := Library(t.Context(), s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantFault(t, report, report.Compiled, UndefinedSymbol, "absent")
+}
+
+func TestAnInterruptedCheckHasNoVerdict(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if report, _, err := Do(ctx, request(t, smallLibrary(t, "sm_80", ""), "sm_80")); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, %v", report, err)
 	}
 }

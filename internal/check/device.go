@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +23,8 @@ func deviceGPU(session *gpu.Session) target.GPU {
 	return device
 }
 
-// Open opens the GPU of the first machine that has one.
+// Open opens the GPU of the first machine that has one. Failing that, a
+// driver's crash or hang goes before any *gpu.NoDeviceError.
 func (d Device) Open(ctx context.Context, machines []target.Machine) (*gpu.Session, error) {
 	var failures []error
 	for _, machine := range machines {
@@ -32,8 +34,12 @@ func (d Device) Open(ctx context.Context, machines []target.Machine) (*gpu.Sessi
 				return session, nil
 			}
 			session.Close()
+			err = &gpu.NoDeviceError{Vendor: session.Device.Vendor, Reason: err.Error()}
 		}
 		failures = append(failures, err)
+	}
+	if i := slices.IndexFunc(failures, native.Died); i >= 0 {
+		return nil, failures[i]
 	}
 	return nil, errors.Join(failures...)
 }
@@ -41,8 +47,8 @@ func (d Device) Open(ctx context.Context, machines []target.Machine) (*gpu.Sessi
 // notRun is the verdict when a GPU did not open. A driver that crashes or
 // hangs is a failure; one that is absent or busy leaves the question open.
 func notRun(err error, advice string) Step {
-	if _, died := errors.AsType[*native.DiedError](err); died {
+	if native.Died(err) {
 		return failure(DriverError, err)
 	}
-	return Step{Status: Unchecked, Summary: strings.ReplaceAll(err.Error(), "\n", "; ") + advice}
+	return unchecked(strings.ReplaceAll(err.Error(), "\n", "; ") + advice)
 }

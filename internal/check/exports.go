@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/devlib/devlib/internal/bitcode"
 	"github.com/devlib/devlib/internal/probe"
@@ -48,7 +50,7 @@ func (b *batch) compile(ctx context.Context, exports []string) error {
 		return b.compileEach(ctx, classes)
 	case !isUndefined && !isRefusal:
 		return err
-	case b.excuse(ctx, classes[0], undefined):
+	case b.excuse(ctx, classes[0], undefined, refusal):
 	case isUndefined:
 		b.blame(undefined, &optimised, exports)
 	default:
@@ -126,8 +128,13 @@ func (b *batch) accept(program *toolchain.Program, optimised *graph, exports []s
 	}
 }
 
+// refusesMath matches each way in which a back end says that it has no code for a transcendental.
+var refusesMath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`libcall|Undefined external symbol|Cannot select: .*= (ExternalSymbol|f(sin|cos|tan|exp|log|pow))`)
+})
+
 // excuse sets aside a class that failed, if its need of an intrinsic explains that.
-func (b *batch) excuse(ctx context.Context, failed class, undefined *toolchain.UndefinedError) bool {
+func (b *batch) excuse(ctx context.Context, failed class, undefined *toolchain.UndefinedError, refusal *toolchain.StageError) bool {
 	if len(failed.needs) == 0 {
 		return false
 	}
@@ -145,6 +152,8 @@ func (b *batch) excuse(ctx context.Context, failed class, undefined *toolchain.U
 		if !b.compilesElsewhere(ctx, failed.exports) {
 			return false
 		}
+	case !refusesMath().MatchString(refusal.Reason()):
+		return false
 	}
 	b.setAside.add(n.kind, n.reason, failed.exports...)
 	return true

@@ -143,7 +143,7 @@ func (c *checker) build(ctx context.Context, job toolchain.Job) (*toolchain.Prog
 		return program, nil
 	}
 	err = c.ptxas.Assemble(ctx, program.Image, job.GPU)
-	if _, tooOld := errors.AsType[*toolchain.MissingError](err); tooOld {
+	if toolchain.IsMissing(err) { // it is too old
 		c.note("the PTX was not assembled: %v", err)
 		return program, nil
 	}

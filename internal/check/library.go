@@ -12,6 +12,7 @@ import (
 	"github.com/devlib/devlib/internal/ir"
 	"github.com/devlib/devlib/internal/link"
 	"github.com/devlib/devlib/internal/parallel"
+	"github.com/devlib/devlib/internal/probe"
 	"github.com/devlib/devlib/internal/target"
 	"github.com/devlib/devlib/internal/toolchain"
 )
@@ -48,7 +49,7 @@ func (c *checker) load(ctx context.Context) (findings, error) {
 	})
 	var faults findings
 	for i, path := range paths {
-		if _, missing := errors.AsType[*toolchain.MissingError](failures[i]); missing || ctx.Err() != nil {
+		if toolchain.IsMissing(failures[i]) || ctx.Err() != nil {
 			return nil, errors.Join(failures[i], ctx.Err())
 		}
 		switch {
@@ -69,16 +70,30 @@ func (c *checker) loadFile(ctx context.Context, path string) (*ir.Module, error)
 	if err != nil {
 		return nil, err
 	}
-	if llvm, ok := c.rig.Compiler.(*toolchain.LLVM); ok {
-		if err := llvm.Verify(ctx, data); err != nil {
-			return nil, err
-		}
+	if err := c.verify(ctx, path, data); err != nil {
+		return nil, err
 	}
 	m, err := bitcode.Read(data)
 	if err == nil && m.Triple != "" && target.MachineOf(m.Triple) != c.rig.GPU.Machine {
 		err = fmt.Errorf("its triple is %s, which %s cannot run", m.Triple, c.rig.GPU)
 	}
 	return m, err
+}
+
+func (c *checker) verify(ctx context.Context, path string, data []byte) error {
+	if llvm, ok := c.Compiler.(*toolchain.LLVM); ok {
+		return llvm.Verify(ctx, data)
+	}
+	// libNVVM reads a file only on the way to compiling, and for a GPU that it knows.
+	if toolchain.RequireGPU(ctx, c.Compiler, c.GPU) != nil {
+		return nil //nolint:nilerr // the next step says so
+	}
+	job, err := c.rig.Job(probe.NewModule(c.GPU))
+	if err == nil {
+		job.Libraries = []string{path}
+		_, err = c.Compiler.Compile(ctx, job)
+	}
+	return err
 }
 
 func (l *library) add(path string, m *ir.Module) {

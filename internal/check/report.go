@@ -90,6 +90,8 @@ func verdict(summary string, faults findings) Step {
 	return Step{Status: Passed, Summary: summary}
 }
 
+func unchecked(reason string) Step { return Step{Status: Unchecked, Summary: reason} }
+
 func failure(kind Kind, err error) Step {
 	return Step{Status: Failed, Faults: []Finding{{Kind: kind, Message: err.Error()}}}
 }
@@ -115,14 +117,14 @@ type Report struct {
 	Notes    []string    `json:"notes,omitempty"`
 }
 
-// NewReport returns the report of a check that has not begun.
-func NewReport(library string) *Report {
+// newReport returns the report of a check that has not begun.
+func newReport(library string) *Report {
 	skipped := Step{Status: Skipped}
 	return &Report{Library: library, Loaded: skipped, Compiled: skipped, Ran: skipped}
 }
 
-// Note adds a remark, unless it is there already.
-func (r *Report) Note(format string, args ...any) {
+// note adds a remark, unless it is there already.
+func (r *Report) note(format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); !slices.Contains(r.Notes, note) {
 		r.Notes = append(r.Notes, note)
 	}

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -35,13 +34,11 @@ type Request struct {
 
 // Do finds what a request needs, and makes the check.
 func Do(ctx context.Context, r Request) (*Report, *Bundle, error) {
-	report := NewReport(r.Name)
 	machines := []target.Machine{r.GPU.Machine}
 	if r.GPU.Name == "" {
 		var err error
 		if machines, err = contents.Machines(r.Path); err != nil {
-			report.Loaded = failure(BadFiles, err)
-			return report, nil, nil
+			return stoppedAtLoading(r.Name, failure(BadFiles, err)), nil, nil
 		}
 	}
 	runs := !r.NoRun && !r.Emit
@@ -53,30 +50,41 @@ func Do(ctx context.Context, r Request) (*Report, *Bundle, error) {
 			machines = []target.Machine{deviceGPU(session).Machine}
 		}
 	}
-	if len(machines) > 1 {
-		report.Loaded = Step{Status: Unchecked, Summary: "the library has code for both vendors, and no GPU here decides: choose with --arch"}
-		return report, nil, nil
-	}
 
 	s := Subject{Name: r.Name, Path: r.Path, Target: r.Target, Settings: r.Settings, Loadable: r.Emit, Libdevice: r.Libdevice, Progress: r.Progress}
 	if runs {
 		s.Session = session
 	}
-	var bundle *Bundle
-	notes, err := s.equip(ctx, machines[0], r.LLVMDirs, session)
-	if _, missing := errors.AsType[*toolchain.MissingError](err); missing {
-		report.Loaded, err = Step{Status: Unchecked, Summary: err.Error()}, nil
-	} else if err == nil {
-		report, bundle, err = Library(ctx, s)
-	}
-	if err != nil {
+	report, bundle, err := s.equipAndCheck(ctx, machines, r.LLVMDirs, session)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, nil, err
 	}
-	report.Notes = append(notes, report.Notes...)
 	if runs && noGPU != nil {
 		report.Ran = notRun(noGPU, "; --no-run checks without one, and --emit makes a bundle for another machine")
 	}
 	return report, bundle, nil
+}
+
+func (s Subject) equipAndCheck(ctx context.Context, machines []target.Machine, dirs []string, session *gpu.Session) (*Report, *Bundle, error) {
+	if len(machines) > 1 {
+		return stoppedAtLoading(s.Name, unchecked("the library has code for both vendors, and no GPU here decides: choose with --arch")), nil, nil
+	}
+	notes, err := s.equip(ctx, machines[0], dirs, session)
+	if toolchain.IsMissing(err) {
+		return stoppedAtLoading(s.Name, unchecked(err.Error())), nil, nil
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	report, bundle, err := Library(ctx, s)
+	report.Notes = append(notes, report.Notes...)
+	return report, bundle, err
+}
+
+func stoppedAtLoading(library string, loaded Step) *Report {
+	report := newReport(library)
+	report.Loaded = loaded
+	return report
 }
 
 // Rig finds the compiler as Do does, for a caller that runs kernels of its own
@@ -103,7 +111,7 @@ func (s *Subject) equip(ctx context.Context, machine target.Machine, dirs []stri
 	if s.Compiler, err = toolchain.Choose(ctx, s.Target, machine, dirs...); err != nil {
 		return nil, err
 	}
-	if _, nvvm := s.Compiler.(*toolchain.NVVM); nvvm && s.Target.Dialect != target.NVVM {
+	if nvvm, ok := s.Compiler.(*toolchain.NVVM); ok && nvvm.StandsIn {
 		notes = append(notes, "this did not test your LLVM: it was not found, so libNVVM compiled instead; name it with --llvm-bin")
 	}
 	switch {

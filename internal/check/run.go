@@ -22,7 +22,7 @@ type launch struct {
 // RunOn runs a bundle on a GPU of this machine, and returns its whole report.
 func (b *Bundle) RunOn(ctx context.Context, d Device) (*Report, error) {
 	arch, _ := target.ParseGPU(b.Report.Arch) // ReadBundle has checked it
-	b.Report.Note("loaded and compiled were checked where the bundle was made")
+	b.Report.note("loaded and compiled were checked where the bundle was made")
 	session, err := d.Open(ctx, []target.Machine{arch.Machine})
 	if err != nil {
 		b.Report.Ran = notRun(err, "")
@@ -39,7 +39,7 @@ func (b *Bundle) run(session *gpu.Session) {
 	b.Report.Device = &device
 	own, _ := target.ParseGPU(b.Report.Arch) // it was compiled for, or ReadBundle has checked it
 	if theirs, err := target.ParseGPU(device.Arch); err != nil || !toolchain.RunsOn(own, theirs) {
-		b.Report.Ran = Step{Status: Unchecked, Summary: fmt.Sprintf("code for %s does not run on %s", own, device)}
+		b.Report.Ran = unchecked(fmt.Sprintf("code for %s does not run on %s", own, device))
 		return
 	}
 	var launches []launch

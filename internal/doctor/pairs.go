@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/devlib/devlib/internal/consumer"
 	"github.com/devlib/devlib/internal/contents"
 	"github.com/devlib/devlib/internal/link"
+	"github.com/devlib/devlib/internal/probe"
 	"github.com/devlib/devlib/internal/target"
 	"github.com/devlib/devlib/internal/toolchain"
 )
@@ -31,16 +33,14 @@ func (s *Survey) tryPairs(ctx context.Context, o Options) error {
 		if err != nil {
 			s.Faults = append(s.Faults, Fault{Problem: err.Error()})
 		}
-		if !slices.ContainsFunc(s.compilers, library.isFor) && library.Target != nil {
+		compilers := s.compilersFor(ctx, library)
+		if len(compilers) == 0 && library.Target != nil {
 			s.Pairs = append(s.Pairs, Pair{Library: library, Status: check.Unchecked})
 		}
-		for _, c := range s.compilers {
-			if !library.isFor(c) {
-				continue
-			}
+		for _, c := range compilers {
 			for _, gpu := range s.gpusFor(ctx, c, machines, o.GPUs) {
 				o.Progress(library.Dir, c.String())
-				pair, err := try(ctx, library, c, gpu)
+				pair, err := s.try(ctx, library, c, gpu)
 				if err != nil {
 					return err
 				}
@@ -50,6 +50,25 @@ func (s *Survey) tryPairs(ctx context.Context, o Options) error {
 	}
 	s.markMended()
 	return nil
+}
+
+func (s *Survey) compilersFor(ctx context.Context, l Library) (compilers []toolchain.Compiler) {
+	var dirs []string
+	for _, c := range s.compilers {
+		if l.isFor(c) {
+			compilers = append(compilers, c)
+		}
+		if llvm, ok := c.(*toolchain.LLVM); ok {
+			dirs = append(dirs, llvm.Dir)
+		}
+	}
+	// An install may be for one release with the back end of another.
+	if len(compilers) == 0 && len(dirs) > 0 && l.Target.Dialect == "" {
+		if llvm, err := toolchain.FindFor(ctx, *l.Target, dirs...); err == nil {
+			compilers = append(compilers, llvm)
+		}
+	}
+	return compilers
 }
 
 // isFor leaves out the compilers that an install was not made for.
@@ -97,10 +116,15 @@ func (s *Survey) presentGPUs(ctx context.Context, c toolchain.Compiler, machine 
 	return gpus
 }
 
-func try(ctx context.Context, library Library, c toolchain.Compiler, gpu target.GPU) (Pair, error) {
+func (s *Survey) try(ctx context.Context, library Library, c toolchain.Compiler, gpu target.GPU) (Pair, error) {
 	subject := check.Subject{Name: library.Name, Path: library.Dir, Compiler: c, Settings: link.Settings{GPU: gpu}, Quick: true}
 	if library.Target != nil {
 		subject.Target = *library.Target
+	}
+	for _, other := range s.Libraries {
+		if other.Target != nil && other.Target.LLVM != 0 && other.isFor(c) { // an untouched libdevice has faults of its own
+			subject.Libdevice = cmp.Or(probe.LibdeviceAt(other.Dir), subject.Libdevice)
+		}
 	}
 	report, _, err := check.Library(ctx, subject)
 	if err != nil {
@@ -112,19 +136,21 @@ func try(ctx context.Context, library Library, c toolchain.Compiler, gpu target.
 		case check.Unchecked:
 			pair.Problem = step.Summary
 		case check.Failed:
-			pair.Fault = Fault{step.Faults[0].String(), fix(step.Faults[0].Kind, library, c, gpu)}
+			pair.Fault = Fault{step.Faults[0].String(), fix(step.Faults[0], library, c, gpu)}
 		}
 	}
 	return pair, nil
 }
 
-func fix(kind check.Kind, library Library, c toolchain.Compiler, gpu target.GPU) string {
+func fix(fault check.Finding, library Library, c toolchain.Compiler, gpu target.GPU) string {
 	name, _, _ := strings.Cut(library.Name, "@")
-	switch {
+	switch kind := fault.Kind; {
 	case kind == check.UnknownGPU && gpu.Known.Since <= target.Newest:
 		return fmt.Sprintf("micromamba create -n llvm-%[1]d -c conda-forge llvm-tools=%[1]d", gpu.Known.Since)
 	case kind == check.UnknownGPU:
 		return ""
+	case kind == check.UndefinedSymbol && strings.Contains(fault.Message, probe.LibdevicePrefix):
+		return installCommand("cuda", c)
 	case library.Name == "":
 		return consumer.CommandLine([]string{"devlib", "convert", library.Dir, "-o", "converted", "--library"}) + " " + targetFlag(c)
 	case kind == check.BadFiles: // this release lacks the GPU, so take the newest

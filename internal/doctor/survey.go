@@ -182,8 +182,12 @@ func installCommand(spec string, c toolchain.Compiler) string {
 }
 
 func targetFlag(c toolchain.Compiler) string {
-	if t := c.Target(); t.Dialect == "" {
+	switch t := c.Target(); {
+	case t.Dialect != "":
+		return "--for nvvm"
+	case t.Backend != t.LLVM:
+		return fmt.Sprintf("--llvm %d --backend %d", t.LLVM, t.Backend)
+	default:
 		return fmt.Sprintf("--llvm %d", t.LLVM)
 	}
-	return "--for nvvm"
 }

@@ -58,6 +58,35 @@ func TestTheFixMendsTheFault(t *testing.T) {
 	}
 }
 
+func TestInstallsThatNeedMoreThanOneCompilerAndLibrary(t *testing.T) {
+	var s Survey
+	for _, version := range []target.Version{15, 22} {
+		llvm, err := toolchain.FindLLVM(t.Context(), version, testenv.LLVM(t, version))
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.compilers = append(s.compilers, llvm)
+	}
+	install := func(name, file, code string) Pair {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, file), testenv.Assemble(t, 15, `target triple = "nvptx64-nvidia-cuda"`+code), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		s.Pairs, s.Libraries = nil, append(s.Libraries, Library{name, dir, &target.Target{LLVM: 15, Backend: 22}})
+		if err := s.tryPairs(t.Context(), Options{Progress: func(string, string) {}}); err != nil {
+			t.Fatal(err)
+		}
+		return s.Pairs[0]
+	}
+	p := install("libclc@22", "nvptx64--nvidiacl.bc", "declare void @__nv_f()\ndefine void @f() { call void @__nv_f() ret void }")
+	if p.Status != check.Failed || p.Fix != "devlib install cuda --llvm 15 --backend 22" {
+		t.Errorf("without libdevice: %+v", p)
+	}
+	if p = install("cuda@13.0", "libdevice.10.bc", "define void @__nv_f() { ret void }"); p.Status != check.Passed || !strings.Contains(p.Compiler, "back end of LLVM 22") {
+		t.Errorf("with libdevice: %+v", p)
+	}
+}
+
 func TestToolkitsAndCompilersAreFound(t *testing.T) {
 	root := t.TempDir()
 	if err := os.Mkdir(filepath.Join(root, "amdgcn"), 0o700); err != nil {

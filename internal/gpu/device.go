@@ -51,8 +51,8 @@ func (d Device) String() string {
 	return fmt.Sprintf("%s (%s, %s %s)", d.Name, d.Arch, api, d.Driver)
 }
 
-// NoDeviceError says that there is nothing to run on: no driver, or no such
-// GPU. It is no verdict on a library.
+// NoDeviceError says that there is nothing to run on: no driver, no such GPU,
+// or one that is busy. It is no verdict on a library.
 type NoDeviceError struct {
 	Vendor Vendor
 	Reason string

@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -62,7 +61,7 @@ func Open(ctx context.Context, vendor Vendor, index int, timeout time.Duration) 
 	s.Device = devices[index]
 	if _, _, err := s.call(request{Op: opSelect, Index: index}, nil); err != nil {
 		s.Close()
-		return nil, err
+		return nil, unavailable(ctx, vendor, err)
 	}
 	return s, nil
 }
@@ -79,17 +78,23 @@ func start(ctx context.Context, vendor Vendor, timeout time.Duration) (*Session,
 	answer, _, err := s.call(request{Op: opStart, Vendor: vendor}, nil)
 	if err != nil {
 		s.Close()
-		if answer.NoDevice {
-			err = &NoDeviceError{vendor, err.Error()}
-		}
-		return nil, nil, err
+		return nil, nil, unavailable(ctx, vendor, err)
 	}
 	return s, answer.Devices, nil
 }
 
+// unavailable takes a driver's refusal to start for the lack of a GPU, be it
+// absent or busy. Only a crash or hang is a fault.
+func unavailable(ctx context.Context, vendor Vendor, err error) error {
+	if native.Died(err) || ctx.Err() != nil {
+		return err
+	}
+	return &NoDeviceError{vendor, err.Error()}
+}
+
 func (s *Session) call(r request, data []byte) (reply, []byte, error) {
 	answer, data, err := s.worker.Call(s.timeout, r, data)
-	if _, died := errors.AsType[*native.DiedError](err); died {
+	if native.Died(err) {
 		err = fmt.Errorf("while %s, the %s driver %w", r.Op, s.Device.Vendor, err)
 	}
 	return answer, data, err

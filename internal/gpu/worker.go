@@ -40,10 +40,9 @@ type request struct {
 }
 
 type reply struct {
-	NoDevice bool          `json:",omitempty"`
-	Devices  []Device      `json:",omitempty"`
-	Handle   uint64        `json:",omitempty"`
-	Elapsed  time.Duration `json:",omitempty"`
+	Devices []Device      `json:",omitempty"`
+	Handle  uint64        `json:",omitempty"`
+	Elapsed time.Duration `json:",omitempty"`
 }
 
 // server is the worker's side of a Session.
@@ -89,18 +88,18 @@ func (s *server) startDriver(vendor Vendor) (reply, error) {
 	}
 	d, err := open()
 	if err != nil {
-		return reply{NoDevice: true}, err
+		return reply{}, err
 	}
 	s.driver = d
 	var count int32
 	if err := d.check("starting the driver", d.init(0)); err != nil {
-		return reply{NoDevice: true}, err
+		return reply{}, err
 	}
 	if err := d.check("counting devices", d.deviceCount(&count)); err != nil {
-		return reply{NoDevice: true}, err
+		return reply{}, err
 	}
 	if count <= 0 {
-		return reply{NoDevice: true}, errors.New("the driver sees no device")
+		return reply{}, errors.New("the driver sees no device")
 	}
 	devices := make([]Device, count)
 	for i := range devices {

@@ -96,6 +96,12 @@ type DiedError struct{ Reason string }
 
 func (e *DiedError) Error() string { return e.Reason }
 
+// Died reports whether an error is a *DiedError.
+func Died(err error) bool {
+	_, died := errors.AsType[*DiedError](err)
+	return died
+}
+
 // Worker is the parent's end of a worker. It is safe for concurrent use.
 type Worker[Request, Reply any] struct {
 	mutex    sync.Mutex
@@ -126,8 +132,7 @@ func Start[Request, Reply any](ctx context.Context, name string) (*Worker[Reques
 	return w, w.cmd.Start()
 }
 
-// Call sends one request and waits at most limit for its reply. The reply is
-// also returned with a handler's error.
+// Call sends one request and waits at most limit for its reply.
 func (w *Worker[Request, Reply]) Call(limit time.Duration, request Request, data []byte) (Reply, []byte, error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
@@ -144,7 +149,7 @@ func (w *Worker[Request, Reply]) Call(limit time.Duration, request Request, data
 			return none, nil, w.died
 		}
 		if reply.Error != "" {
-			return reply.Body, nil, errors.New(reply.Error)
+			return none, nil, errors.New(reply.Error)
 		}
 		return reply.Body, reply.data, nil
 	case <-time.After(limit):

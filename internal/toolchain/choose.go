@@ -2,7 +2,6 @@ package toolchain
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/devlib/devlib/internal/target"
@@ -14,14 +13,14 @@ import (
 func Choose(ctx context.Context, t target.Target, machine target.Machine, dirs ...string) (Compiler, error) {
 	var absent error
 	if t.Dialect != target.NVVM {
-		llvm, err := findWithBackend(ctx, t, dirs)
+		llvm, err := FindFor(ctx, t, dirs...)
 		if err == nil {
 			_, err = llvm.GPUs(ctx, machine)
 		}
 		if err == nil {
 			return llvm, nil
 		}
-		if _, missing := errors.AsType[*MissingError](err); !missing || len(dirs) > 0 || machine != target.NVPTX64 {
+		if !IsMissing(err) || len(dirs) > 0 || machine != target.NVPTX64 {
 			return nil, err
 		}
 		absent = err
@@ -29,6 +28,7 @@ func Choose(ctx context.Context, t target.Target, machine target.Machine, dirs .
 	nvvm, err := FindNVVM(ctx)
 	switch {
 	case err == nil:
+		nvvm.StandsIn = absent != nil
 		return nvvm, nil
 	case absent != nil:
 		return nil, &MissingError{fmt.Sprintf("%v; and %v", absent, err)}
@@ -36,7 +36,8 @@ func Choose(ctx context.Context, t target.Target, machine target.Machine, dirs .
 	return nil, err
 }
 
-func findWithBackend(ctx context.Context, t target.Target, dirs []string) (*LLVM, error) {
+// FindFor is FindLLVM for a target, whose back end may be another release.
+func FindFor(ctx context.Context, t target.Target, dirs ...string) (*LLVM, error) {
 	llvm, err := FindLLVM(ctx, t.LLVM, dirs...)
 	if err == nil && t.Backend != 0 && t.Backend != llvm.Version {
 		llvm.Backend, err = FindLLVM(ctx, t.Backend, dirs...)

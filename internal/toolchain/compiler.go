@@ -5,6 +5,7 @@ package toolchain
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -120,3 +121,9 @@ func (e *UndefinedError) Error() string {
 type MissingError struct{ Reason string }
 
 func (e *MissingError) Error() string { return e.Reason }
+
+// IsMissing reports whether an error is a *MissingError.
+func IsMissing(err error) bool {
+	_, missing := errors.AsType[*MissingError](err)
+	return missing
+}

@@ -2,7 +2,6 @@ package toolchain
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"runtime"
 
@@ -13,6 +12,10 @@ import (
 // NVVM is NVIDIA's libNVVM, the compiler inside the CUDA toolkit.
 type NVVM struct {
 	Path string
+	// StandsIn says that an LLVM was wanted. The libraries are then that
+	// LLVM's, and are converted on the way if libNVVM is too old for them.
+	StandsIn bool
+
 	gpus []target.GPU
 }
 
@@ -33,7 +36,7 @@ func FindNVVM(ctx context.Context) (*NVVM, error) {
 	if err != nil {
 		return nil, &MissingError{"found no libNVVM (set CUDA_HOME to a toolkit): " + err.Error()}
 	}
-	return &NVVM{answer.Path, parseGPUs(answer.Processors)}, nil
+	return &NVVM{Path: answer.Path, gpus: parseGPUs(answer.Processors)}, nil
 }
 
 func (n *NVVM) String() string { return "libNVVM at " + n.Path }
@@ -52,12 +55,11 @@ func (n *NVVM) GPUs(_ context.Context, machine target.Machine) ([]target.GPU, er
 	return n.gpus, nil
 }
 
-// Compile implements Compiler. A library that is too new for libNVVM is
-// converted for it on the way.
+// Compile implements Compiler.
 func (n *NVVM) Compile(ctx context.Context, job Job) (*Program, error) {
-	request := nvvmRequest{Library: []string{n.Path}, GPU: job.GPU.Name, Files: job.Libraries}
+	request := nvvmRequest{Library: []string{n.Path}, GPU: job.GPU.Name, Files: job.Libraries, Convert: n.StandsIn}
 	answer, ptx, err := callNVVM(ctx, request, job.Module)
-	if _, died := errors.AsType[*native.DiedError](err); died {
+	if native.Died(err) {
 		return nil, &StageError{Generate, "libNVVM", err.Error()}
 	}
 	if err != nil {

@@ -25,6 +25,7 @@ type nvvmRequest struct {
 	Library []string
 	GPU     string
 	Files   []string
+	Convert bool // see NVVM.StandsIn
 }
 
 type nvvmReply struct {
@@ -50,22 +51,35 @@ type libNVVM struct {
 	resultText, logText func(program uintptr, text []byte) int32
 }
 
+type nvvmCall struct {
+	fn     any
+	symbol string
+}
+
+func (n *libNVVM) calls() []nvvmCall {
+	return []nvvmCall{
+		{&n.errorString, "nvvmGetErrorString"},
+		{&n.create, "nvvmCreateProgram"},
+		{&n.destroy, "nvvmDestroyProgram"},
+		{&n.add, "nvvmAddModuleToProgram"},
+		{&n.addLazily, "nvvmLazyAddModuleToProgram"},
+		{&n.compile, "nvvmCompileProgram"},
+		{&n.resultSize, "nvvmGetCompiledResultSize"},
+		{&n.resultText, "nvvmGetCompiledResult"},
+		{&n.logSize, "nvvmGetProgramLogSize"},
+		{&n.logText, "nvvmGetProgramLog"},
+	}
+}
+
 func serveNVVM(request nvvmRequest, module []byte) (nvvmReply, []byte, error) {
 	lib, err := native.Open(request.Library...)
 	if err != nil {
 		return nvvmReply{}, nil, err
 	}
 	var n libNVVM
-	lib.Bind(&n.errorString, "nvvmGetErrorString")
-	lib.Bind(&n.create, "nvvmCreateProgram")
-	lib.Bind(&n.destroy, "nvvmDestroyProgram")
-	lib.Bind(&n.add, "nvvmAddModuleToProgram")
-	lib.Bind(&n.addLazily, "nvvmLazyAddModuleToProgram")
-	lib.Bind(&n.compile, "nvvmCompileProgram")
-	lib.Bind(&n.resultSize, "nvvmGetCompiledResultSize")
-	lib.Bind(&n.resultText, "nvvmGetCompiledResult")
-	lib.Bind(&n.logSize, "nvvmGetProgramLogSize")
-	lib.Bind(&n.logText, "nvvmGetProgramLog")
+	for _, call := range n.calls() {
+		lib.Bind(call.fn, call.symbol)
+	}
 	if err := lib.Err(); err != nil {
 		return nvvmReply{}, nil, err
 	}
@@ -115,7 +129,10 @@ func (n *libNVVM) build(request nvvmRequest, module []byte) (nvvmReply, []byte, 
 		return failure(Load, code), nil, nil
 	}
 	for _, file := range request.Files {
-		data, err := readForNVVM(file)
+		data, err := os.ReadFile(file)
+		if err == nil && request.Convert {
+			data, err = convertForNVVM(data)
+		}
 		if err != nil {
 			return nvvmReply{}, nil, err
 		}
@@ -129,13 +146,9 @@ func (n *libNVVM) build(request nvvmRequest, module []byte) (nvvmReply, []byte, 
 	return nvvmReply{Log: string(readText(program, n.logSize, n.logText))}, readText(program, n.resultSize, n.resultText), nil
 }
 
-// readForNVVM returns a library in a form that libNVVM reads: its bitcode is
+// convertForNVVM returns a library in a form that libNVVM reads: its bitcode is
 // that of an old LLVM.
-func readForNVVM(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
+func convertForNVVM(data []byte) ([]byte, error) {
 	t := new(NVVM).Target()
 	if file, err := bitcode.Open(data); err == nil && file.Module.Release > int(t.LLVM) {
 		data, _, err = patches.Convert(data, t)

@@ -173,7 +173,11 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 	default: return CUDA_ERROR_INVALID_VALUE;
 	}
 }
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) { return *context = (CUcontext)(intptr_t)device, CUDA_SUCCESS; }
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+	if (fault("crash-on-opening"))
+		raise(SIGSEGV);
+	return *context = (CUcontext)(intptr_t)device, fault("busy") ? CUDA_ERROR_DEVICE_UNAVAILABLE : CUDA_SUCCESS;
+}
 CUresult cuCtxSetCurrent(CUcontext context) { return current = (intptr_t)context - 100, CUDA_SUCCESS; }
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned n, CUjit_option *options, void **values) {
 	const char *line = strstr(image, ".version ");

@@ -3,6 +3,8 @@ package doctor
 import (
 	"cmp"
 	"regexp"
+	"regexp/syntax"
+	"slices"
 	"strings"
 
 	"github.com/devlib/devlib/internal/target"
@@ -17,47 +19,6 @@ type Explanation struct {
 	Fix string `json:"fix"`
 }
 
-// symptom is a row of the table. In cause and fix, $1 is the pattern's group;
-// LIBRARY, N and ARCH are filled in where the rest of the text tells them.
-type symptom struct{ pattern, cause, fix string }
-
-const (
-	install = "devlib install LIBRARY --llvm N"
-	linkIn  = "devlib link KERNEL.bc --with LIBRARY --arch ARCH --llvm N -o LINKED.bc"
-	// undefined is how linkers, ptxas and drivers begin to name a symbol that they lack.
-	undefined = "(?i:undefined|unresolved|unknown)[\\w ]*:? ['\"`‘]?"
-)
-
-// The first row that matches a line explains it.
-var symptoms = [...]symptom{
-	{`Unknown attribute kind \(\d+\)`, "The bitcode was written by a newer LLVM than the one that reads it, and has an attribute that the reader lacks.", install},
-	{`Opaque pointers are only supported(?: in -opaque-pointers mode)?`, "The bitcode has opaque pointers, and the compiler reads only typed ones.", install + " --pointers typed"},
-	{`NVVM_ERROR_IR_VERSION_MISMATCH|NVVM_ERROR_INVALID_IR|parse Invalid (?:record|value)`, "libNVVM reads only its own dialect of an old LLVM's bitcode.", "devlib convert KERNEL.bc --for nvvm -o CONVERTED.bc"},
-	{`(?:Invalid|Unknown|Malformed) [\w ]+ \(Producer: [^)]*\)|\bInvalid record\b`, "The bitcode was written by a newer LLVM than the one that reads it, and has a record that the reader lacks.", install},
-	{`Invalid bitcode signature|file doesn't start with bitcode header`, "The file is not LLVM bitcode: it may be text, an archive, or a download that was cut short.", "devlib inspect FILE"},
-	{`libdevice not found at \S+|Can't find libdevice directory`, "XLA found no libdevice. It looks under nvvm/libdevice of a CUDA toolkit, and last in the working directory.", "devlib run cuda --llvm N -- COMMAND"},
-	{`cannot find libdevice for \w+|Missing libdevice file`, "The compiler found no CUDA toolkit with nvvm/libdevice in it.", "devlib flags cuda --consumer clang-cuda --arch ARCH --llvm N"},
-	{`cannot find ROCm device library for ABI version (\d+)`, "clang writes code object version $1, and this ROCm is too old to have that version's control file.", "devlib flags rocm --consumer clang-hip --arch ARCH --llvm N"},
-	{`cannot find ROCm device library for (gfx\w+)`, "The ROCm that clang found is older than $1, and has no control file for it.", "devlib flags rocm --consumer clang-hip --arch ARCH --llvm N"},
-	{`cannot find ROCm device library`, "clang found no directory with ocml.bc, ockl.bc, opencl.bc and the control files that it wants.", "devlib flags rocm --consumer clang-hip --arch ARCH --llvm N"},
-	{undefined + `(__oclc_\w+)`, "$1 is a control: a constant that ROCm's libraries read, each value in an oclc_*.bc file of its own. That file was not linked, or was linked before the library that needs it.", linkIn},
-	{`__devlib_unavailable\$([\w$]+)`, "The kernel calls a function that needs the intrinsic $1. This LLVM lacks it, so devlib installed that function as unavailable. Use a newer LLVM.", "devlib info LIBRARY --llvm N"},
-	{undefined + `(__nvvm_reflect)`, "libdevice asks about the GPU through $1, and the compiler left those calls unanswered.", linkIn},
-	{undefined + `((?:__ocml_|__ockl_|__nv_)\w+)`, "$1 is in the device library, which was not linked or is a release without it.", linkIn},
-	{undefined + `(llvm[._][\w.$]+)`, "The library uses the intrinsic $1, which is newer than this LLVM. LLVM took it for an ordinary function.", install},
-	{`Cannot select:.*\b(f(?:sin|cos|tan|exp|exp2|exp10|log|log2|log10|pow))\b|no libcall available for (f\w+)|Undefined external symbol "(\w+)"`, "The kernel uses LLVM's own $1$2$3. A CPU's back end calls libm for it; a GPU's has no libm, so the call must go to the device library.", linkIn},
-	{undefined + `((?:a?(?:sin|cos|tan)h?|atan2|exp(?:2|10)?|log(?:2|10)?|pow|fmod)f?)\b`, "$1 is libm's. A GPU has no libm, so its code must call the device library instead; LLVM's math intrinsics need that too.", linkIn},
-	{`Cannot select: intrinsic %?(llvm\.[\w.]+)`, "The chosen GPU lacks the instruction behind $1: the architecture is wrong, or a control file for another GPU was linked.", "devlib check LIBRARY --arch ARCH --llvm N --no-run"},
-	{`linking module flags '([^']+)': IDs have conflicting \w+`, "The library has the module flag $1 with another value than the kernel's. devlib drops that flag from libraries.", install},
-	{`Linking two modules of different (target triples|data layouts)`, "The library and the kernel have different $1.", "devlib install LIBRARY --like KERNEL.bc"},
-	{`'([\w-]+)' is not a recognized processor|unsupported HIP gpu architecture: (\w+)|unsupported CUDA gpu architecture: (\w+)`, "This LLVM is older than $1$2$3. No library can mend that.", "devlib check LIBRARY --arch ARCH --llvm N --no-run"},
-	{`CUDA_ERROR_UNSUPPORTED_PTX_VERSION|Unsupported \.version(?: [\d.]+)?|PTX was compiled with an unsupported toolchain`, "The PTX is of a newer version than the driver or ptxas reads. Update that, or compile for an older GPU.", "devlib check cuda --llvm N"},
-	{`hipErrorNoBinaryForGpu|no kernel image is available|CUDA_ERROR_NO_BINARY_FOR_GPU`, "The code was compiled for another GPU than this one, or with a code object version that the runtime does not load.", "devlib doctor"},
-	{`Intrinsic has incorrect (?:return|argument) type|Intrinsic name not mangled correctly`, "An intrinsic has another signature in the LLVM that wrote the bitcode than in the one that reads it.", install},
-	{`Parsing error near '\.nvvm'`, "The PTX calls an intrinsic that is newer than the LLVM that compiled it. LLVM took it for an ordinary function.", install},
-	{`Operand has incorrect register class`, "The library has an operation for the other wave size, which this back end compiles wrongly.", install},
-}
-
 // nearby is a few lines of a log, in bytes.
 const nearby = 400
 
@@ -65,23 +26,60 @@ const nearby = 400
 func Explain(text string) []Explanation {
 	text = strings.ReplaceAll(text, "\x00", "")                             // what UTF-16, as PowerShell saves a log, adds to ASCII
 	text = regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(text, "") // colours
+	lines, lowered := slices.Collect(strings.Lines(text)), slices.Collect(strings.Lines(strings.ToLower(text)))
+	starts := make([]int, len(lines))
+	for i := 1; i < len(lines); i++ {
+		starts[i] = starts[i-1] + len(lines[i-1])
+	}
 	var found []Explanation
 	for _, s := range symptoms {
-		pattern := regexp.MustCompile(s.pattern)
-		match := pattern.FindStringSubmatchIndex(text)
-		if match == nil {
-			continue
+		tree, _ := syntax.Parse(s.pattern, syntax.Perl) // it compiles
+		pattern, words, explained := regexp.MustCompile(s.pattern), cues(tree), false
+		for i, line := range lines {
+			if !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lowered[i], word) }) {
+				continue
+			}
+			match := pattern.FindStringSubmatchIndex(line)
+			if match == nil {
+				continue
+			}
+			lines[i] = pattern.ReplaceAllLiteralString(line, "") // so that no later, wider row explains it again
+			if !explained {
+				// Only the lines nearby count: a long log may build for both vendors.
+				around := text[max(0, starts[i]+match[0]-nearby):min(len(text), starts[i]+match[1]+nearby)]
+				cause := pattern.ExpandString(nil, s.cause, line, match)
+				found, explained = append(found, Explanation{line[match[0]:match[1]], string(cause), fill(s.fix, blanksIn(around))}), true
+			}
 		}
-		// Only the lines nearby count: a long log may build for both vendors.
-		blanks := blanksIn(text[max(0, match[0]-nearby):min(len(text), match[1]+nearby)])
-		found = append(found, Explanation{
-			Message: text[match[0]:match[1]],
-			Cause:   string(pattern.ExpandString(nil, s.cause, text, match)),
-			Fix:     fill(s.fix, blanks),
-		})
-		text = pattern.ReplaceAllLiteralString(text, "") // so that no later, wider row explains it again
 	}
 	return found
+}
+
+// cues returns words in lower case, of which every match of a pattern holds
+// one. Looking for them first is many times quicker than matching each line.
+func cues(pattern *syntax.Regexp) (words []string) {
+	shortest := func(words []string) int {
+		return len(slices.MinFunc(words, func(a, b string) int { return len(a) - len(b) }))
+	}
+	switch pattern.Op {
+	case syntax.OpLiteral:
+		return []string{strings.ToLower(string(pattern.Rune))}
+	case syntax.OpAlternate:
+		for _, choice := range pattern.Sub {
+			words = append(words, cues(choice)...)
+		}
+		return words
+	case syntax.OpConcat, syntax.OpCapture:
+		words = []string{""}
+		for _, part := range pattern.Sub {
+			if own := cues(part); shortest(own) > shortest(words) {
+				words = own
+			}
+		}
+		return words
+	default:
+		return []string{""}
+	}
 }
 
 // blanksIn returns what a text says about the library, the LLVM and the GPU.

@@ -43,6 +43,8 @@ type Job struct {
 	TypedPointers bool
 	// WaveSize and CodeObject are for AMD; zero is the compiler's default.
 	WaveSize, CodeObject int
+	// KeepCalls has an LLVM inline, for AMD, only what makes the code smaller.
+	KeepCalls bool
 	// Unlinked stops at an AMD object file, which needs no ld.lld.
 	Unlinked bool
 	// Listing asks for Program.Assembly on AMD, which costs a second run of llc.
@@ -92,9 +94,13 @@ func (e *StageError) Reason() string {
 		line = strings.ToLower(line)
 		return strings.Contains(line, "error") || strings.Contains(line, "fatal")
 	}
-	reason := lines[max(0, slices.IndexFunc(lines, isCause))]
-	if strings.Contains(reason, "is broken") {
+	at := max(0, slices.IndexFunc(lines, isCause))
+	reason := lines[at]
+	switch {
+	case strings.Contains(reason, "is broken"):
 		reason = lines[0] // the verifier's own finding comes first
+	case strings.HasSuffix(reason, ":") && at+1 < len(lines):
+		reason = lines[at+1]
 	}
 	if _, cause, found := strings.Cut(reason, "error: "); found {
 		reason = cause // without the tool's path and a position in its standard input

@@ -87,6 +87,7 @@ func restateKeyword(j *job, slot ir.Slot, a ir.Attr) (restated []ir.Attr, change
 	case a.Kind == ir.AttrElementType:
 		return nil, !llvm.Has(target.ElementTypes)
 	case a.Kind == ir.AttrNoFPClass && producerOf(j.m).Has(target.NoFPClassOnStructs):
+		// Lists are shared between functions, so there is no telling what type it is on.
 		return nil, !llvm.Has(target.NoFPClassOnStructs)
 	default:
 		return nil, !has

@@ -27,7 +27,8 @@ func reduceDebugInfo(j *job) error {
 	if len(nodes) == 0 || (!foreign && !j.downgrades()) {
 		return nil
 	}
-	noTypes := m.AddNode(ir.Node{Kind: ir.DISubroutineType, Fields: []uint64{2, 0, 0, 0}, Ops: []ir.MD{0, 0, m.MDTuple(), 0}})
+	const typesAreNodes = 2 // and not, as once, their names
+	noTypes := m.AddNode(ir.Node{Kind: ir.DISubroutineType, Fields: []uint64{typesAreNodes, 0, 0, 0}, Ops: []ir.MD{0, 0, m.MDTuple(), 0}})
 	for _, node := range nodes {
 		if node.Kind.PlacesCode() {
 			reduceNode(node, noTypes, j.t)
@@ -35,16 +36,15 @@ func reduceDebugInfo(j *job) error {
 			*node = ir.Node{Kind: ir.TupleNode}
 		}
 	}
-	isDetail := func(kind string) bool { return kind == "dbg" || kind == "DIAssignID" || kind == "heapallocsite" }
 	_ = m.EachBody(func(fn *ir.Global) error {
-		dropVariableLocations(m, fn, isDetail)
+		dropVariableLocations(m, fn)
 		return nil
 	})
 	for g := range m.Globals() {
 		if isDebugIntrinsic(g) {
 			m.Remove(g)
 		} else if g.Body == nil {
-			g.Attached = m.Detach(g.Attached, isDetail)
+			g.Attached = m.Detach(g.Attached, describesData)
 		}
 	}
 	j.change.Count = len(nodes)
@@ -52,21 +52,26 @@ func reduceDebugInfo(j *job) error {
 	return nil
 }
 
+// describesData reports whether a kind of attachment, on anything but a function's definition, is debug information.
+func describesData(kind string) bool {
+	return kind == "dbg" || kind == "DIAssignID" || kind == "heapallocsite"
+}
+
 func isDebugIntrinsic(g *ir.Global) bool { return g != nil && strings.HasPrefix(g.Name, "llvm.dbg.") }
 
-func dropVariableLocations(m *ir.Module, fn *ir.Global, isDetail func(kind string) bool) {
+func dropVariableLocations(m *ir.Module, fn *ir.Global) {
 	body := fn.Body
-	describes := func(in *ir.Inst) bool { return isDebugIntrinsic(m.Callee(body, in)) }
-	if body.Has(describes) {
+	callsDebug := func(in *ir.Inst) bool { return isDebugIntrinsic(m.Callee(body, in)) }
+	if body.Has(callsDebug) {
 		m.Rewrite(fn, func(b *ir.Builder, v ir.Value) ir.Value {
-			if describes(b.Inst(v)) {
+			if callsDebug(b.Inst(v)) {
 				return ir.None
 			}
 			return v
 		})
 	}
 	for _, in := range body.All() {
-		in.Attached = m.Detach(in.Attached, isDetail)
+		in.Attached = m.Detach(in.Attached, describesData)
 	}
 	if body.Notes == nil {
 		return
@@ -100,6 +105,7 @@ const (
 	sha1Checksum     = 2
 )
 
+// reduceNode cuts a record to the fields that the oldest release has.
 func reduceNode(node *ir.Node, noTypes ir.MD, t target.Target) {
 	switch node.Kind {
 	case ir.DICompileUnit:

@@ -8,52 +8,35 @@ type AttrKind uint8
 // The attributes that devlib treats specially.
 const (
 	AttrAlign                    AttrKind = 1
-	AttrAlwaysInline             AttrKind = 2
 	AttrByVal                    AttrKind = 3
-	AttrInlineHint               AttrKind = 4
-	AttrNoAlias                  AttrKind = 9
-	AttrNoBuiltin                AttrKind = 10
 	AttrNoCapture                AttrKind = 11
 	AttrNoInline                 AttrKind = 14
-	AttrNoReturn                 AttrKind = 17
 	AttrNoUnwind                 AttrKind = 18
 	AttrReadNone                 AttrKind = 20
 	AttrReadOnly                 AttrKind = 21
 	AttrReturned                 AttrKind = 22
-	AttrSignExt                  AttrKind = 24
 	AttrStackAlign               AttrKind = 25
 	AttrStructRet                AttrKind = 29
 	AttrUWTable                  AttrKind = 33
-	AttrZeroExt                  AttrKind = 34
-	AttrCold                     AttrKind = 36
 	AttrOptNone                  AttrKind = 37
 	AttrInAlloca                 AttrKind = 38
-	AttrNonNull                  AttrKind = 39
-	AttrDereferenceable          AttrKind = 41
 	AttrConvergent               AttrKind = 43
 	AttrArgMemOnly               AttrKind = 45
 	AttrInaccessibleMemOnly      AttrKind = 49
 	AttrInaccessibleOrArgMemOnly AttrKind = 50
 	AttrWriteOnly                AttrKind = 52
-	AttrSpeculatable             AttrKind = 53
-	AttrStrictFP                 AttrKind = 54
-	AttrImmArg                   AttrKind = 60
-	AttrWillReturn               AttrKind = 61
 	AttrNoFree                   AttrKind = 62
 	AttrPreallocated             AttrKind = 65
 	AttrNullPointerIsValid       AttrKind = 67
-	AttrNoUndef                  AttrKind = 68
 	AttrByRef                    AttrKind = 69
 	AttrSwiftAsync               AttrKind = 75
 	AttrElementType              AttrKind = 77
 	AttrPresplitCoroutine        AttrKind = 83
 	AttrMemory                   AttrKind = 86
 	AttrNoFPClass                AttrKind = 87
-	AttrRange                    AttrKind = 92
 	AttrCaptures                 AttrKind = 102
 	AttrDeadOnReturn             AttrKind = 103
 	AttrDenormalFPEnv            AttrKind = 106
-	AttrNoIPA                    AttrKind = 109
 )
 
 // TakesType reports whether the attribute says what a pointer points to.

@@ -1,17 +1,17 @@
 package target
 
-// The back ends that compile atomic operations for which their GPU has no instruction.
+// Each of these returns the back ends that compile an atomic operation for which their GPU has no instruction.
 
-// NarrowCmpXchg returns those for a cmpxchg of 8 or 16 bits.
+// NarrowCmpXchg is for a cmpxchg of 8 or 16 bits.
 func (m Machine) NarrowCmpXchg() Feature { return m.since(9, 15) }
 
-// NarrowRMW returns those for an atomicrmw of 8 or 16 bits.
+// NarrowRMW is for an atomicrmw of 8 or 16 bits.
 func (m Machine) NarrowRMW() Feature { return m.since(16, 15) }
 
-// LoopedRMW returns those for an atomicrmw nand or fsub.
+// LoopedRMW is for an atomicrmw nand or fsub.
 func (m Machine) LoopedRMW() Feature { return m.since(9, 15) }
 
-// WrappingRMW returns those for an atomicrmw uinc_wrap or udec_wrap.
+// WrappingRMW is for an atomicrmw uinc_wrap or udec_wrap.
 func (m Machine) WrappingRMW() Feature { return m.since(17, 16) }
 
 func (m Machine) since(amdgcn, nvptx Version) Feature {

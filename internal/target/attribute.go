@@ -24,14 +24,14 @@ func (v Version) HasAttr(kind uint8) bool {
 }
 
 // HasAttrType reports whether an attribute carries its own type in v. Before,
-// byval, sret and inalloca left that to the pointer.
+// it left that to the pointer.
 func (v Version) HasAttrType(kind uint8) bool {
 	switch kind {
-	case 3:
+	case 3: // byval
 		return v >= 9
-	case 29:
+	case 29: // sret
 		return v >= 12
-	case 38:
+	case 38: // inalloca
 		return v >= 13
 	default:
 		return true

@@ -70,8 +70,8 @@ func (d *moduleDecoder) comdat() *ir.Comdat {
 
 func (d *moduleDecoder) partition() string { return d.stringAt(d.optional(), d.optional()) }
 
-// small reads an optional operand that is one of a few choices.
-func (d *moduleDecoder) small() uint8 {
+// choice reads an optional operand that has few values.
+func (d *moduleDecoder) choice() uint8 {
 	return uint8(d.bounded("a trait of a global", d.optional(), 255))
 }
 
@@ -97,10 +97,10 @@ func (d *moduleDecoder) readVariable() {
 		space, g.ValueType = d.Module.Type(g.ValueType).Space, d.pointee(g.ValueType)
 	}
 	g.Linkage, g.Align, rare.Section = d.linkage(), d.align(d.op()), d.section()
-	g.Visibility, rare.ThreadLocal, g.UnnamedAddr = ir.Visibility(d.small()), d.small(), ir.UnnamedAddr(d.small())
-	rare.ExternallyInitialized, rare.DLLStorage, rare.Comdat = d.small() != 0, d.small(), d.comdat()
-	g.Attrs, g.DSOLocal, rare.Partition = d.attrList(), d.small() != 0, d.partition()
-	rare.Sanitizer, rare.CodeModel = d.small(), d.small()
+	g.Visibility, rare.ThreadLocal, g.UnnamedAddr = ir.Visibility(d.choice()), d.choice(), ir.UnnamedAddr(d.choice())
+	rare.ExternallyInitialized, rare.DLLStorage, rare.Comdat = d.choice() != 0, d.choice(), d.comdat()
+	g.Attrs, g.DSOLocal, rare.Partition = d.attrList(), d.choice() != 0, d.partition()
+	rare.Sanitizer, rare.CodeModel = d.choice(), d.choice()
 	d.addGlobal(&g, rare, space, init)
 }
 
@@ -110,16 +110,16 @@ func (d *moduleDecoder) readFunctionHeader() {
 	g.CallConv = d.callConv(d.op())
 	declared := d.op() != 0
 	g.Linkage, g.Attrs, g.Align, rare.Section = d.linkage(), d.attrList(), d.align(d.op()), d.section()
-	g.Visibility = ir.Visibility(d.small())
+	g.Visibility = ir.Visibility(d.choice())
 	rare.GC = optionalEntry(d.decoder, "collector", d.collectors, d.optional())
-	g.UnnamedAddr = ir.UnnamedAddr(d.small())
+	g.UnnamedAddr = ir.UnnamedAddr(d.choice())
 	prologue := d.optional()
-	rare.DLLStorage, rare.Comdat = d.small(), d.comdat()
+	rare.DLLStorage, rare.Comdat = d.choice(), d.comdat()
 	if prefix := d.optional(); prefix != 0 || prologue != 0 {
 		d.unsupported("the prefix or prologue data of %s", g.Name)
 	}
 	personality := d.optional()
-	g.DSOLocal = d.small() != 0
+	g.DSOLocal = d.choice() != 0
 	space := d.layout.ProgramSpace
 	if d.left() > 0 {
 		space = d.op()
@@ -158,99 +158,8 @@ func (d *moduleDecoder) readAlias() {
 	var rare ir.RareTraits
 	g := ir.Global{Kind: ir.Alias, Name: d.globalName(), ValueType: d.typ()}
 	space, aliasee := d.addressSpace(d.op()), d.op()
-	g.Linkage, g.Visibility = d.linkage(), ir.Visibility(d.small())
-	rare.DLLStorage, rare.ThreadLocal = d.small(), d.small()
-	g.UnnamedAddr, g.DSOLocal, rare.Partition = ir.UnnamedAddr(d.small()), d.small() != 0, d.partition()
+	g.Linkage, g.Visibility = d.linkage(), ir.Visibility(d.choice())
+	rare.DLLStorage, rare.ThreadLocal = d.choice(), d.choice()
+	g.UnnamedAddr, g.DSOLocal, rare.Partition = ir.UnnamedAddr(d.choice()), d.choice() != 0, d.partition()
 	d.addGlobal(&g, rare, space, aliasee+1)
-}
-
-// globalEncoder writes the records of globals, and of the things they share
-// just before the first global that needs one.
-type globalEncoder struct {
-	*encoder
-	stringTable          []byte
-	sections, collectors map[string]uint64
-	comdats              map[string]uint64
-}
-
-// writeGlobals returns the string table.
-func (e *encoder) writeGlobals() []byte {
-	size := 0
-	for _, g := range e.globals {
-		size += len(g.Name)
-	}
-	w := globalEncoder{e, make([]byte, 0, size), map[string]uint64{}, map[string]uint64{}, map[string]uint64{}}
-	for _, g := range e.globals {
-		w.writeGlobal(g)
-	}
-	return w.stringTable
-}
-
-func (w *globalEncoder) addName(name string) {
-	w.add(uint64(len(w.stringTable)), uint64(len(name)))
-	w.stringTable = append(w.stringTable, name...)
-}
-
-// sharedText returns the number, from 1, of a section or collector, or 0 for none.
-func (w *globalEncoder) sharedText(code uint64, ids map[string]uint64, text string) uint64 {
-	if text != "" && ids[text] == 0 {
-		ids[text] = uint64(len(ids) + 1)
-		w.emitText(code, text)
-	}
-	return ids[text]
-}
-
-func (w *globalEncoder) comdatID(comdat *ir.Comdat) uint64 {
-	if comdat == nil {
-		return 0
-	}
-	if w.comdats[comdat.Name] == 0 {
-		w.comdats[comdat.Name] = uint64(len(w.comdats) + 1)
-		w.addName(comdat.Name)
-		w.add(uint64(comdat.Selection))
-		w.emit(comdatCode)
-	}
-	return w.comdats[comdat.Name]
-}
-
-func (w *globalEncoder) writeGlobal(g *ir.Global) {
-	rare := g.Traits()
-	section := w.sharedText(sectionCode, w.sections, rare.Section)
-	collector := w.sharedText(collectorCode, w.collectors, rare.GC)
-	comdat := w.comdatID(rare.Comdat)
-	space, attrs := uint64(w.m.Type(g.Type).Space), uint64(w.attrIDs[g.Attrs])
-	var init uint64
-	if g.Init != ir.None {
-		init = w.valueID(g.Init) + 1
-	}
-	linkage, visibility, unnamed := uint64(g.Linkage), uint64(g.Visibility), uint64(g.UnnamedAddr)
-	threadLocal, storage := uint64(rare.ThreadLocal), uint64(rare.DLLStorage)
-
-	w.addName(g.Name)
-	w.add(w.typeID(g.ValueType))
-	switch g.Kind {
-	case ir.Variable:
-		w.add(bit(g.Constant)|explicitType|space<<2, init, linkage, uint64(g.Align), section, visibility,
-			threadLocal, unnamed, bit(rare.ExternallyInitialized), storage, comdat, attrs, bit(g.DSOLocal))
-		if rare.Partition != "" || rare.Sanitizer != 0 || rare.CodeModel != 0 {
-			w.addName(rare.Partition)
-			w.add(uint64(rare.Sanitizer), uint64(rare.CodeModel))
-		}
-		w.emit(variableCode)
-	case ir.Function:
-		if g.Body == nil {
-			init = 0
-		}
-		w.add(uint64(g.CallConv), bit(g.Body == nil), linkage, attrs, uint64(g.Align), section, visibility,
-			collector, unnamed, 0, storage, comdat, 0, init, bit(g.DSOLocal), space)
-		if rare.Partition != "" || rare.PreferredAlign != 0 {
-			w.addName(rare.Partition)
-			w.add(uint64(rare.PreferredAlign))
-		}
-		w.emit(functionCode)
-	default:
-		w.add(space, init-1, linkage, visibility, storage, threadLocal, unnamed, bit(g.DSOLocal))
-		w.addName(rare.Partition)
-		w.emit(aliasCode)
-	}
 }

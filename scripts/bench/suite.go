@@ -71,7 +71,7 @@ func (s suite) jobs() []job {
 			},
 		},
 	}
-	for _, shape := range [][2]int{{20_000, 50}, {200_000, 50}, {1, 1_000_000}, {1, 10_000_000}} {
+	for _, shape := range [][2]int{{32_000, 50}, {320_000, 50}, {1, 1_350_000}, {1, 13_500_000}} {
 		j := s.convert(fmt.Sprintf("%d × %d instructions to 14", shape[0], shape[1]), s.at("generated.bc"), "14")
 		j.setup = commands{{os.Args[0], "-generate", fmt.Sprint(shape[0]), fmt.Sprint(shape[1]), s.at("generated.bc")}}
 		j.slow, j.opt = true, nil

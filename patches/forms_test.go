@@ -123,7 +123,7 @@ func TestFormsWithNoOlderSpellingAreRefusedJustBeforeTheirRelease(t *testing.T) 
 		{22, `declare amdgpu_gfx_whole_wave void @f(i1)`, "function f has the calling convention amdgpu_gfx_whole_wave"},
 		{13, `declare void @f({i32, i32} alignstack(8))`, "function f has the attribute alignstack"},
 		{21, `declare alignstack(8) {i32, i32} @f()`, "function f has the attribute alignstack"},
-		{8, `declare void @f() addrspace(1)`, "in f: a function outside the layout's address space"},
+		{8, `declare void @f() addrspace(1)`, "in f: a function outside address space 0"},
 		{9, `declare <vscale x 4 x i32> @f()`, "in f: a scalable vector"},
 		{14, `@g = global i32 0, align 1073741824`, "in g: an alignment of 1073741824"},
 		{14, `define void @f() {

@@ -26,8 +26,8 @@ func (n *numbering) checkAlign(align ir.Align) {
 
 func (n *numbering) checkGlobal(g *ir.Global) {
 	n.checkAlign(g.Align)
-	if g.Kind == ir.Function && n.m.Type(g.Type).Space != n.programSpace {
-		n.need(target.FunctionSpaces, "a function outside the layout's address space")
+	if g.Kind == ir.Function && n.m.Type(g.Type).Space != 0 {
+		n.need(target.FunctionSpaces, "a function outside address space 0")
 	}
 }
 

@@ -15,11 +15,10 @@ import (
 // use. Handles play no part, so the output does not depend on how work was
 // spread over cores. Every constant and node is numbered at module level.
 type numbering struct {
-	m            *ir.Module
-	target       target.Target
-	allocaSpace  uint32
-	programSpace uint32
-	err          error
+	m           *ir.Module
+	target      target.Target
+	allocaSpace uint32
+	err         error
 	// These are generous guesses at the bytes of the functions' bodies, and of the rest.
 	bodySize, headSize int
 
@@ -39,6 +38,7 @@ type numbering struct {
 	attrsSeen, attachmentsSeen, kindsUsed []bool
 }
 
+// idTable lets useValues do without a branch on the kind of value, which no processor can predict.
 type idTable struct {
 	table     []uint32
 	indexMask ir.Value
@@ -53,7 +53,7 @@ func number(m *ir.Module, t target.Target) (*numbering, error) {
 		return nil, err
 	}
 	n := &numbering{
-		m: m, target: t, allocaSpace: uint32(layout.AllocaSpace), programSpace: uint32(layout.ProgramSpace),
+		m: m, target: t, allocaSpace: uint32(layout.AllocaSpace),
 		typeIDs: make([]uint32, m.NumTypes()), globalIDs: make([]uint32, m.NumGlobals()),
 		constIDs: make([]uint32, m.NumConsts()), nodeIDs: make([]uint32, m.NumNodes()),
 		simple:  make([]ir.Value, 0, m.NumConsts()),

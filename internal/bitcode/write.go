@@ -34,6 +34,12 @@ func WriteTo(file io.WriterAt, m *ir.Module, t target.Target) error {
 	return n.write(file)
 }
 
+// Writable returns the error that Write would, in a fraction of the time.
+func Writable(m *ir.Module, t target.Target) error {
+	_, err := number(m, t)
+	return err
+}
+
 func (n *numbering) write(file io.WriterAt) error {
 	head := &encoder{Writer: *bitstream.NewWriter(magic), numbering: n}
 	head.Grow(n.headSize)

@@ -87,7 +87,7 @@ func (f *findings) tryPatches(data []byte) {
 	report, err := patches.Apply(m, t, "unavailable-functions", "sqrt")
 	if err != nil {
 		f.wrong = append(f.wrong, err.Error())
-	} else if _, err := bitcode.Write(m, report.Target); err != nil {
+	} else if err := bitcode.Writable(m, report.Target); err != nil {
 		f.unreadable = append(f.unreadable, err.Error())
 	}
 	if v.SpellTriple(triple) != triple {

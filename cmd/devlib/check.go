@@ -1,10 +1,7 @@
 package main
 
 import (
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -14,7 +11,6 @@ import (
 	"github.com/devlib/devlib/internal/contents"
 	"github.com/devlib/devlib/internal/link"
 	"github.com/devlib/devlib/internal/target"
-	"github.com/devlib/devlib/recipes"
 )
 
 type checkFlags struct {
@@ -124,43 +120,6 @@ func (f *checkFlags) shareGPUs(subjects []subject) [][]target.GPU {
 		}
 	}
 	return shares
-}
-
-func (f *checkFlags) writeBundle(cmd *cobra.Command, s subject, bundle *check.Bundle) error {
-	if licence, err := os.ReadFile(filepath.Join(s.path, recipes.LicenseName)); err == nil {
-		bundle.Licence = string(licence)
-	}
-	data, err := bundle.Bytes()
-	if err == nil {
-		err = atomicfile.Write(f.emit, data)
-	}
-	if err != nil {
-		return err
-	}
-	notef(cmd, "Wrote %s. Run it on the GPU's machine with `devlib check --bundle`.", f.emit)
-	if s.record != nil && s.record.Build.Notice() != "" {
-		notef(cmd, "It holds the library's code. %s", s.record.Build.Notice())
-	} else if s.record == nil {
-		notef(cmd, "It holds the library's code: see the library's licence before you pass it on.")
-	}
-	return nil
-}
-
-func (f *checkFlags) runBundle(cmd *cobra.Command, args []string) ([]*check.Report, error) {
-	if len(args) > 0 {
-		return nil, usageErrorf("--bundle takes no library: the bundle has its own")
-	}
-	file, err := os.Open(f.bundle)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	bundle, err := check.ReadBundle(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.bundle, err)
-	}
-	report, err := bundle.RunOn(cmd.Context(), f.device)
-	return []*check.Report{report}, err
 }
 
 func (f *checkFlags) print(cmd *cobra.Command, reports []*check.Report) error {

@@ -71,13 +71,10 @@ type AccuracyReport struct {
 
 // Failed reports whether any function failed or is broken.
 func (r *AccuracyReport) Failed() bool {
-	for i := range r.Libraries {
-		if s := r.summary(i); s.verdicts[Fail]+s.verdicts[Broken] > 0 {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.Rows, func(row Row[Accuracy]) bool { return slices.ContainsFunc(row.Results, (*Accuracy).failed) })
 }
+
+func (a *Accuracy) failed() bool { return a != nil && (a.Verdict == Fail || a.Verdict == Broken) }
 
 // Accuracy finds the largest error of each function of each library.
 func (l *Lab) Accuracy(ctx context.Context, libraries []*Library) (*AccuracyReport, error) {

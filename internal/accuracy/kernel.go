@@ -64,7 +64,7 @@ func (k kernel) build(m *probe.Module) {
 		}
 	}
 	e := &emitter{Builder: m.Kernel(k.name(), params...), kernel: k, bits: m.IntType(uint32(k.format))}
-	e.float = map[reference.Format]ir.Type{reference.F16: ir.Half, reference.F32: ir.Float, reference.F64: ir.Double}[k.format]
+	e.float = probe.FloatType(k.format)
 	e.id = m.GlobalID(e.Builder)
 	switch k.kind {
 	case evaluate:

@@ -72,8 +72,6 @@ func (a *Accuracy) errorText() string {
 	}
 }
 
-func (a *Accuracy) failed() bool { return a != nil && (a.Verdict == Fail || a.Verdict == Broken) }
-
 // findings are the lines that explain a failure or qualify a pass.
 func (a *Accuracy) findings(r routine) (lines []string) {
 	if a == nil {

@@ -79,22 +79,6 @@ func (c *checker) note(format string, args ...any) {
 	c.report.note(format, args...)
 }
 
-func (c *checker) loadStep(ctx context.Context) (err error) {
-	if c.rig, err = probe.NewRig(c.Compiler, c.Path, c.Target, c.Settings); err != nil {
-		c.report.Loaded = failure(BadFiles, err)
-		return nil
-	}
-	if note := c.rig.Borrow(c.Libdevice); note != "" {
-		c.note("the library %s", note)
-	}
-	faults, err := c.load(ctx)
-	if len(faults) == 0 && !slices.ContainsFunc(c.library.files, func(f file) bool { return len(f.exports) > 0 }) {
-		faults.add(BadFiles, "the files define no function")
-	}
-	c.report.Loaded = verdict(count(len(c.rig.Files.All()), "file"), faults)
-	return err
-}
-
 func (c *checker) compileAndRun(ctx context.Context) (*Bundle, error) {
 	err := c.prepare(ctx)
 	if _, unknown := errors.AsType[*toolchain.UnknownGPUError](err); unknown {

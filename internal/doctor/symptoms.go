@@ -40,4 +40,3 @@ var symptoms = [...]symptom{
 	{`Parsing error near '\.nvvm'`, "The PTX calls an intrinsic that is newer than the LLVM that compiled it. LLVM took it for an ordinary function.", install},
 	{`Operand has incorrect register class`, "The library has an operation for the other wave size, which this back end compiles wrongly.", install},
 }
-

@@ -1,8 +1,6 @@
 package gpu
 
-import (
-	"fmt"
-)
+import "fmt"
 
 // Release is a version of CUDA or HIP.
 type Release struct {

@@ -118,18 +118,13 @@ func (s *Session) Upload(data []byte) (Buffer, error) {
 	if err != nil {
 		return 0, err
 	}
-	return buffer, s.Write(buffer, data)
+	_, _, err = s.call(request{Op: opWrite, Buffer: buffer}, data)
+	return buffer, err
 }
 
 // Free releases what Alloc or Upload returned.
 func (s *Session) Free(buffer Buffer) error {
 	_, _, err := s.call(request{Op: opFree, Buffer: buffer}, nil)
-	return err
-}
-
-// Write copies data to the device.
-func (s *Session) Write(buffer Buffer, data []byte) error {
-	_, _, err := s.call(request{Op: opWrite, Buffer: buffer}, data)
 	return err
 }
 

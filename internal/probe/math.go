@@ -32,10 +32,7 @@ type mathCall struct {
 }
 
 func (c mathCall) probe(family reference.Family) Probe {
-	t := ir.Float
-	if c.format == reference.F64 {
-		t = ir.Double
-	}
+	t := FloatType(c.format)
 	params := []ir.Type{t, t}[:c.function.Signature.Arity()]
 	if c.function.Signature == reference.WithInt {
 		params[1] = ir.I32
@@ -103,4 +100,16 @@ func (c mathCall) spell(values ...float64) string {
 		texts[i] = strconv.FormatFloat(x, 'g', -1, int(c.format))
 	}
 	return strings.Join(texts, ", ")
+}
+
+// FloatType returns the type that holds a format's values.
+func FloatType(format reference.Format) ir.Type {
+	switch format {
+	case reference.F16:
+		return ir.Half
+	case reference.F32:
+		return ir.Float
+	default:
+		return ir.Double
+	}
 }

@@ -45,8 +45,8 @@ func (f Format) MaxExp() int { return pick(f, 15, 127, 1023) }
 // MinExp is the exponent of the smallest normal number.
 func (f Format) MinExp() int { return 1 - f.MaxExp() }
 
-// SignBit is the mask of the sign in a value's bits.
-func (f Format) SignBit() uint64 { return 1 << (f - 1) }
+// signBit is the mask of the sign in a value's bits.
+func (f Format) signBit() uint64 { return 1 << (f - 1) }
 
 // Decode returns the value that bits stand for.
 func (f Format) Decode(bits uint64) float64 {
@@ -62,7 +62,7 @@ func (f Format) Decode(bits uint64) float64 {
 		case exponent == 31:
 			return math.NaN()
 		}
-		if bits&f.SignBit() != 0 {
+		if bits&f.signBit() != 0 {
 			return -x
 		}
 		return x
@@ -83,7 +83,7 @@ func (f Format) Encode(x float64) uint64 {
 	case f == F32:
 		return uint64(math.Float32bits(float32(x)))
 	case math.Signbit(x):
-		return f.SignBit() | f.Encode(-x)
+		return f.signBit() | f.Encode(-x)
 	case x >= 0x1p16:
 		return 0x7c00
 	}
@@ -95,8 +95,8 @@ func (f Format) Encode(x float64) uint64 {
 // Round returns the value of the format that is nearest x.
 func (f Format) Round(x float64) float64 { return f.Decode(f.Encode(x)) }
 
-// IsSubnormal reports whether x lies between zero and the smallest normal number.
-func (f Format) IsSubnormal(x float64) bool {
+// isSubnormal reports whether x lies between zero and the smallest normal number.
+func (f Format) isSubnormal(x float64) bool {
 	return x != 0 && math.Abs(x) < math.Ldexp(1, f.MinExp())
 }
 

@@ -121,16 +121,16 @@ func (e Exact) atSpecialValue() bool {
 // flushExplains reports whether a wrong result is what comes of replacing a
 // denormal result, or denormal arguments, by zero.
 func (e Exact) flushExplains(got, want float64) bool {
-	if got == 0 && e.format.IsSubnormal(want) {
+	if got == 0 && e.format.isSubnormal(want) {
 		return true
 	}
 	flush := func(x float64) float64 {
-		if e.format.IsSubnormal(x) {
+		if e.format.isSubnormal(x) {
 			return math.Copysign(0, x)
 		}
 		return x
 	}
-	if !e.format.IsSubnormal(e.x) && !e.format.IsSubnormal(e.y) {
+	if !e.format.isSubnormal(e.x) && !e.format.isSubnormal(e.y) {
 		return false
 	}
 	flushed := e.function.Exact(e.format, flush(e.x), flush(e.y)).Rounded()

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/devlib/devlib/internal/target"
 )
 
@@ -149,72 +147,6 @@ func (l *LLVM) machineFlags(job Job) []string {
 		flags = append(flags, "-amdgpu-function-calls")
 	}
 	return flags
-}
-
-func (l *LLVM) generatePTX(ctx context.Context, job Job, bitcode []byte) (*Program, error) {
-	help, err := l.targetHelp(ctx, job.GPU.Triple())
-	if err != nil {
-		return nil, err
-	}
-	args := append(l.machineFlags(job), "-o", "-")
-	// Left alone, llc takes the oldest PTX that has the processor. Before sm_80
-	// that is older than any toolkit's libdevice assumes.
-	if job.GPU.Capability() < 80 {
-		for _, feature := range []string{"ptx70", "ptx64", "ptx63", "ptx61"} {
-			if slices.Contains(help.features, feature) {
-				args = append(args, "-mattr=+"+feature)
-				break
-			}
-		}
-	}
-	ptx, messages, err := run(ctx, Generate, bitcode, l.llc, args...)
-	if err != nil {
-		return nil, err
-	}
-	return readPTX(ptx, warningLines(messages))
-}
-
-func (l *LLVM) generateCodeObject(ctx context.Context, job Job, bitcode []byte) (*Program, error) {
-	var object, listing []byte
-	var messages string
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		object, messages, err = run(ctx, Generate, bitcode, l.llc, append(l.machineFlags(job), "-filetype=obj", "-o", "-")...)
-		return err
-	})
-	if job.Listing {
-		group.Go(func() (err error) {
-			listing, _, err = run(ctx, Generate, bitcode, l.llc, append(l.machineFlags(job), "-o", "-")...)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	program, err := readCodeObject(object)
-	if err != nil {
-		return nil, err
-	}
-	program.Assembly, program.Warnings = string(listing), warningLines(messages)
-	if job.Unlinked {
-		return program, nil
-	}
-	program.Image, err = l.LinkCodeObject(ctx, object)
-	return program, err
-}
-
-// LinkCodeObject makes an unlinked AMD image loadable. It prefers this
-// release's ld.lld, but takes any.
-func (l *LLVM) LinkCodeObject(ctx context.Context, object []byte) ([]byte, error) {
-	var err error = &MissingError{"found no ld.lld, which makes an AMD code object loadable: install any recent lld"}
-	// An older ld.lld refuses a newer code object version, so try them all.
-	for _, lld := range findTools("ld.lld", append([]string{l.backend().Dir}, toolDirs()...)) {
-		var image []byte
-		if image, err = throughFiles(ctx, object, "probe.o", lld, "-shared", "--no-undefined"); err == nil {
-			return image, nil
-		}
-	}
-	return nil, err
 }
 
 func warningLines(messages string) (warnings []string) {

@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"bytes"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,10 +51,7 @@ func PTXVersion(ptx []byte) string {
 func readPTX(ptx []byte, warnings []string) (*Program, error) {
 	program := &Program{Image: ptx, Assembly: string(ptx), Warnings: warnings}
 	bodies, external := ptxBodies(program.Assembly)
-	for name := range bodies {
-		program.Functions = append(program.Functions, name)
-	}
-	slices.Sort(program.Functions)
+	program.Functions = slices.Sorted(maps.Keys(bodies))
 
 	users := map[string][]string{}
 	for _, symbol := range slices.DeleteFunc(external, target.IsDriverCall) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -58,7 +59,7 @@ func throughFiles(ctx context.Context, input []byte, name, tool string, args ...
 	}
 	if _, _, err := run(ctx, Generate, nil, tool, append(args, in, "-o", out)...); err != nil {
 		if failure, ok := errors.AsType[*StageError](err); ok {
-			failure.Output = string(bytes.ReplaceAll([]byte(failure.Output), []byte(in), []byte(name)))
+			failure.Output = strings.ReplaceAll(failure.Output, in, name)
 		}
 		return nil, err
 	}

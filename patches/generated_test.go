@@ -9,7 +9,6 @@ import (
 
 	"github.com/devlib/devlib/internal/target"
 	"github.com/devlib/devlib/internal/testenv"
-	"github.com/devlib/devlib/patches"
 )
 
 var programs = flag.Int("programs", 38, "how many generated programs to run")
@@ -23,10 +22,7 @@ func TestGeneratedProgramsComputeTheSame(t *testing.T) {
 		t.Run(fmt.Sprint("seed", seed, "-llvm", to.LLVM, to.Pointers), func(t *testing.T) {
 			t.Parallel()
 			data := testenv.Assemble(t, target.Newest, generateProgram(uint64(seed)))
-			out, _, err := patches.Convert(data, to)
-			if err != nil {
-				t.Fatal(err)
-			}
+			out := mustConvert(t, data, to)
 			testenv.Disassemble(t, to.LLVM, out)
 			want, got := testenv.Run(t, target.Newest, data, "lli", "-O0"), testenv.Run(t, to.LLVM, out, "lli", "-O0")
 			if string(got) != string(want) || len(want) == 0 {

@@ -16,7 +16,7 @@ const onAMDGCN = "target triple = \"amdgcn-amd-amdhsa\"\n"
 // downgraded has one release assemble text, and another read what devlib makes of that.
 func downgraded(t *testing.T, from target.Version, text string, to target.Target, library ...string) (string, patches.Report) {
 	t.Helper()
-	out, report, err := patches.Convert(testenv.Assemble(t, from, text), to, library...)
+	out, report, err := convertVerified(testenv.Assemble(t, from, text), to, library...)
 	if err != nil {
 		t.Fatal(err)
 	}

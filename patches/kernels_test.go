@@ -37,9 +37,17 @@ func (l language) compile(t *testing.T, clang, flags string) []byte {
 	return bitcode
 }
 
+// convertVerified is Convert, with devlib's verifier run after each patch.
+func convertVerified(data []byte, to target.Target, library ...string) ([]byte, patches.Report, error) {
+	if err := patches.VerifyEachPatch(data, to, library...); err != nil {
+		return nil, patches.Report{}, err
+	}
+	return patches.Convert(data, to, library...)
+}
+
 func mustConvert(t *testing.T, data []byte, to target.Target, library ...string) []byte {
 	t.Helper()
-	out, _, err := patches.Convert(data, to, library...)
+	out, _, err := convertVerified(data, to, library...)
 	if err != nil {
 		t.Fatal(err)
 	}

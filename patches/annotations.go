@@ -9,7 +9,7 @@ import (
 	"github.com/devlib/devlib/internal/target"
 )
 
-const annotations = "nvvm.annotations"
+const annotations = target.NVVMAnnotations
 
 // launchAttrs pairs each attribute with its annotation. One that is "sized"
 // holds up to three numbers, and has an annotation for each axis.

@@ -36,6 +36,9 @@ func SetCodeObjectVersion(m *ir.Module, backend target.Version, version int) {
 }
 
 func fitCodeObjectVersion(j *job) error {
+	if len(j.library) > 0 && CodeObjectVersion(j.m) == 0 { // the program will say
+		return nil
+	}
 	note, err := FitCodeObjectVersion(j.m, j.t)
 	if note != "" {
 		j.note(note)
@@ -48,6 +51,10 @@ func fitCodeObjectVersion(j *job) error {
 // arguments, and a back end that ignores the module's version writes 4.
 func FitCodeObjectVersion(m *ir.Module, t target.Target) (note string, err error) {
 	from := CodeObjectVersion(m)
+	if from == 0 && t.Backend.Has(target.CodeObjectFromModule) && assumesVersion4(m) {
+		SetCodeObjectVersion(m, t.Backend, 4)
+		return "marked as for code object version 4", nil
+	}
 	if from < 5 || t.Backend.Has(target.CodeObjectV6) || producerOf(m) <= t.Backend || from == 5 && t.Backend.Has(target.CodeObjectFromModule) {
 		return "", nil
 	}
@@ -66,11 +73,20 @@ func FitCodeObjectVersion(m *ir.Module, t target.Target) (note string, err error
 	return fmt.Sprintf("now for code object version %d", to), nil
 }
 
+// assumesVersion4 reports whether a module has kernels and reads their hidden
+// arguments, and is from before there was a version 5 to tell apart.
+func assumesVersion4(m *ir.Module) bool {
+	if producerOf(m).Has(target.CodeObjectFlag) || m.Lookup(implicitArgs) == nil {
+		return false
+	}
+	return slices.ContainsFunc(slices.Collect(m.Globals()), func(g *ir.Global) bool { return g.CallConv.IsKernel() })
+}
+
 // readDispatchPacket takes the work-group's size from the dispatch packet,
 // where every version has it, instead of from the hidden arguments. It returns
 // a function that still reads those, or nil.
 func readDispatchPacket(m *ir.Module) (user *ir.Global) {
-	const firstHidden, lastHidden, firstInPacket = 12, 16, 4
+	const firstHidden, endHidden, firstInPacket = 12, 18, 4
 	hidden := m.Lookup(implicitArgs)
 	isHidden := func(body *ir.Body, v ir.Value) bool {
 		return hidden != nil && body.Inst(v) != nil && m.Callee(body, body.Inst(v)) == hidden
@@ -83,7 +99,8 @@ func readDispatchPacket(m *ir.Module) (user *ir.Global) {
 		return 0
 	}
 	rewriteMatching(m, func(fn *ir.Global, in *ir.Inst) bool {
-		return offset(fn, in) >= firstHidden && offset(fn, in) <= lastHidden
+		at := offset(fn, in)
+		return at >= firstHidden && at < endHidden && readsAtMost(m, fn.Body, in, endHidden-at)
 	}, func(b *ir.Builder, v ir.Value) ir.Value {
 		inPacket := m.Bits(ir.I64, offset(b.Fn, b.Inst(v))-firstHidden+firstInPacket)
 		return b.GEP(ir.I8, b.CallNamed("llvm.amdgcn.dispatch.ptr", m.Type(hidden.ValueType).Elem), inPacket)
@@ -94,4 +111,14 @@ func readDispatchPacket(m *ir.Module) (user *ir.Global) {
 		}
 	}
 	return nil
+}
+
+// readsAtMost reports whether nothing is seen to read beyond some bytes from an address.
+func readsAtMost(m *ir.Module, body *ir.Body, address *ir.Inst, bytes uint64) bool {
+	return !body.Has(func(in *ir.Inst) bool {
+		if in.Op != ir.Load && in.Op != ir.GEP && in.Op != ir.BitCast || body.Inst(body.Args(in)[0]) != address {
+			return false
+		}
+		return in.Op == ir.GEP || m.BitSize(in.Type) > 8*bytes || in.Op == ir.BitCast && !readsAtMost(m, body, in, bytes)
+	})
 }

@@ -182,5 +182,40 @@ func TestCodeObjectVersionFitsTheBackEnd(t *testing.T) {
 	requireText(t, text, "call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()", "i64 6\n", `version", i32 400`)
 	text, _ = downgraded(t, 22, reading(groupSizeY), target.Target{LLVM: 18})
 	requireText(t, text, "i64 14\n", `"amdgpu_code_object_version", i32 500`)
+	// The packet has something else after the size.
+	requireRefusal(t, 22, strings.ReplaceAll(reading(groupSizeY), "i16", "i64"), target.Target{LLVM: 16}, "f reads the hidden arguments")
 	requireRefusal(t, 22, reading(heap), target.Target{LLVM: 16}, "f reads the hidden arguments of code object version 6, which needs LLVM 18")
+}
+
+func TestAKernelFromBeforeVersion5KeepsItsHiddenArguments(t *testing.T) {
+	module := testenv.Assemble(t, 14, header(14, target.HSATriple)+`
+		declare i8 addrspace(4)* @llvm.amdgcn.implicitarg.ptr()
+		define amdgpu_kernel void @k(i8 addrspace(1)* %out) {
+			%hidden = call i8 addrspace(4)* @llvm.amdgcn.implicitarg.ptr()
+			%offset = load i8, i8 addrspace(4)* %hidden
+			store i8 %offset, i8 addrspace(1)* %out
+			ret void
+		}`)
+	for _, v := range []target.Version{18, 22} {
+		assembly := testenv.Run(t, v, mustConvert(t, module, target.Target{LLVM: v}), "llc", "-mcpu=gfx906", "-o", "-")
+		requireText(t, string(assembly), ".amdhsa_code_object_version 4", "hidden_global_offset_x")
+	}
+	if text := textFor(t, module, target.Target{LLVM: 22}, "library-flags"); strings.Contains(text, "code_object_version") {
+		t.Error("a library was given a version")
+	}
+}
+
+// libclc's native_* functions are such calls.
+func TestApproximateMathCompilesOnNVPTX(t *testing.T) {
+	text := header(22, target.CUDATriple)
+	for name := range strings.FieldsSeq("sin cos exp log log2 log10") {
+		text += fmt.Sprintf("define float @%s(float %%x) { %%y = call afn float @llvm.%[1]s(float %%x)  ret float %%y }\n", name)
+	}
+	for _, v := range []target.Version{15, 23} {
+		ptx := testenv.Run(t, v, mustConvert(t, testenv.Assemble(t, 22, text), target.Target{LLVM: v}), "llc", "-mcpu=sm_70", "-o", "-")
+		const want = "sin.approx cos.approx 0f3FB8AA3B ex2.approx lg2.approx 0f3F317218 lg2.approx lg2.approx 0f3E9A209B" // log2 e, ln 2, log10 2
+		if got := strings.Join(regexp.MustCompile(`\w+\.approx|0f\w{8}`).FindAllString(string(ptx), -1), " "); got != want {
+			t.Errorf("LLVM %d gives %s", v, got)
+		}
+	}
 }

@@ -1,8 +1,6 @@
 package patches
 
 import (
-	"sync/atomic"
-
 	"github.com/devlib/devlib/internal/ir"
 	"github.com/devlib/devlib/internal/target"
 )
@@ -14,28 +12,13 @@ func orderWithMembar(m *ir.Module, t target.Target) (int, error) {
 	if !target.MachineOf(m.Triple).IsNVPTX() || t.Backend.Has(target.PTXOrderedRMW) {
 		return 0, nil
 	}
-	var changes atomic.Int64
-	wanted := func(in *ir.Inst) bool { return in.Ordering != ir.NotAtomic && losesOrdering(m, t, in) }
-	err := m.EachBody(func(fn *ir.Global) error {
-		if fn.Body.Has(wanted) {
-			m.Rewrite(fn, func(b *ir.Builder, v ir.Value) ir.Value {
-				if !wanted(b.Inst(v)) {
-					return v
-				}
-				changes.Add(1)
-				return relax(b, v, t)
-			})
-		}
-		return nil
-	})
-	return int(changes.Load()), err
+	return rewriteMatching(m,
+		func(_ *ir.Global, in *ir.Inst) bool { return in.Ordering != ir.NotAtomic && losesOrdering(m, t, in) },
+		func(b *ir.Builder, v ir.Value) ir.Value { return relax(b, v, t) }), nil
 }
 
 func losesOrdering(m *ir.Module, t target.Target, in *ir.Inst) bool {
-	producer := target.Version(m.Release)
-	if producer == 0 {
-		producer = target.Newest
-	}
+	producer := producerOf(m)
 	switch {
 	case in.Op == ir.CmpXchg:
 		ordered := in.Ordering > ir.Monotonic || ir.Ordering(in.Sub) > ir.Monotonic

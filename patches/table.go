@@ -13,6 +13,8 @@ type patch struct {
 	apply func(*job) error
 	// onRequest marks a patch that suits only a library.
 	onRequest bool
+	// sparesOwn marks one that leaves alone what the back end's own release wrote.
+	sparesOwn bool
 }
 
 const (
@@ -30,17 +32,18 @@ func table() []patch {
 		{name: CodeObject, apply: fitCodeObjectVersion},
 		{name: "triple-and-layout", apply: counted(retarget)},
 		{name: "kernel-structs", apply: counted(passKernelStructsByValue)},
-		{name: "shared-memory", apply: counted(allowInliningOfSharedMemory)},
+		{name: "shared-memory", apply: counted(allowInliningOfSharedMemory), sparesOwn: true},
 		{name: "denormal-attributes", apply: restateDenormalModes},
-		{name: "atomics", apply: counted(expandAtomics)},
-		{name: "narrow-atomics", apply: counted(widenNarrowExchanges)},
+		{name: "atomics", apply: counted(expandAtomics), sparesOwn: true},
+		{name: "narrow-atomics", apply: counted(widenNarrowExchanges), sparesOwn: true},
 		{name: "sync-scopes", apply: widenSyncScopes},
-		{name: "memory-order", apply: counted(orderWithMembar)},
+		{name: "memory-order", apply: counted(orderWithMembar), sparesOwn: true},
+		{name: "bfloat", apply: counted(computeBFloatsAsFloats), sparesOwn: true},
 		{name: sqrtPatch, apply: chooseSqrt, onRequest: true},
 		{name: "accurate-math", apply: lowering(lower.Accurate)},
-		{name: "ptx-rounding", apply: lowering(lower.PTXRounding)},
+		{name: "ptx-rounding", apply: lowering(lower.PTXRounding), sparesOwn: true},
 		{name: "wave-operations", apply: lowering(lower.Waves)},
-		{name: "intrinsics", apply: lowerIntrinsics},
+		{name: "intrinsics", apply: lowerIntrinsics, sparesOwn: true},
 		{name: "nvvm-intrinsics", apply: lowering(lower.LibNVVM)},
 		{name: "atomics", apply: counted(expandAtomics)}, // again, for those that stand for intrinsics
 		{name: unavailablePatch, apply: markUnavailable, onRequest: true},

@@ -147,7 +147,9 @@ func (f *findings) add(change patches.Change) {
 	case "accurate-math":
 		say(&f.wrong, "this back end is less accurate at", change.Notes...)
 	case "ptx-rounding":
-		say(&f.wrong, "this optimizer changes the rounding of", change.Notes...)
+		say(&f.wrong, "this optimizer changes the rounding or range of", change.Notes...)
+	case "bfloat":
+		say(&f.wrong, "this back end truncates bfloat arithmetic, or cannot compile it")
 	case "wave-operations":
 		say(&f.wrong, "this back end mishandles", change.Notes...)
 	case "dynamic-denormals":

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/devlib/devlib/internal/ir"
+	"github.com/devlib/devlib/internal/lower"
 	"github.com/devlib/devlib/internal/target"
 	"github.com/devlib/devlib/patches"
 )
@@ -51,7 +51,7 @@ func (l *linker) readSettings() error {
 			return err
 		}
 		functions++
-		if flushes(l.m, fn) {
+		if lower.Flushes(l.m, fn) {
 			flushing++
 		}
 	}
@@ -102,54 +102,14 @@ func (l *linker) readFunction(fn *ir.Global) error {
 	return nil
 }
 
-func features(m *ir.Module, fn *ir.Global) []string {
-	text, _ := m.FindText(fn.Attrs, "target-features")
-	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
-}
-
 func waveFeature(wave int) string { return fmt.Sprint("+wavefrontsize", wave) }
 
 // WaveOf returns the wave size that fn was compiled for, or 0.
 func WaveOf(m *ir.Module, fn *ir.Global) int {
 	for _, wave := range []int{32, 64} {
-		if slices.Contains(features(m, fn), waveFeature(wave)) {
+		if slices.Contains(lower.Features(m, fn), waveFeature(wave)) {
 			return wave
 		}
 	}
 	return 0
-}
-
-// flushes reports whether fn was compiled to flush f32 denormals to zero.
-func flushes(m *ir.Module, fn *ir.Global) bool {
-	mode, ok := m.FindText(fn.Attrs, "denormal-fp-math-f32")
-	if !ok {
-		mode, _ = m.FindText(fn.Attrs, "denormal-fp-math")
-	}
-	ftz, _ := m.FindText(fn.Attrs, "nvptx-f32ftz")
-	const floatOutput, preserveSign = 4, 1
-	env, _ := m.FindAttr(fn.Attrs, ir.FuncSlot, ir.AttrDenormalFPEnv)
-	return env.Int>>floatOutput&3 == preserveSign || strings.HasPrefix(mode, "preserve-sign") || ftz == "true"
-}
-
-// markGPU writes into an AMD module what was folded into it, so that no back
-// end compiles it for anything else.
-func (l *linker) markGPU() {
-	if l.GPU.Machine != target.AMDGCN {
-		return
-	}
-	for fn := range l.m.Globals() {
-		if fn.Body == nil {
-			continue
-		}
-		attrs := []ir.Attr{ir.TextAttr("target-cpu", l.GPU.Name)}
-		if len(l.GPU.WaveSizes()) > 1 && WaveOf(l.m, fn) == 0 {
-			attrs = append(attrs, ir.TextAttr("target-features", strings.Join(append(features(l.m, fn), waveFeature(l.Wave)), ",")))
-		}
-		fn.Attrs = l.m.WithAttrs(fn.Attrs, ir.FuncSlot, attrs...)
-	}
-	version := cmp.Or(l.CodeObjectVersion, int(l.result.Folded["__oclc_ABI_version"]/100))
-	if version == 0 && l.GPU.IsGeneric() { // llc's own default may be too old for it
-		version = l.Target.Backend.CodeObjectVersion(l.GPU)
-	}
-	patches.SetCodeObjectVersion(l.m, l.Target.Backend, version)
 }

@@ -3,12 +3,10 @@ package link
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/devlib/devlib/internal/bitcode"
 	"github.com/devlib/devlib/internal/ir"
-	"github.com/devlib/devlib/internal/lower"
 	"github.com/devlib/devlib/internal/pointee"
 	"github.com/devlib/devlib/internal/target"
 	"github.com/devlib/devlib/patches"
@@ -62,6 +60,8 @@ type linker struct {
 	sources []*file
 	// origins maps what was declared for a library's sake to that library's own.
 	origins map[*ir.Global]definition
+	// users holds, for each global of the result, the first found to use it.
+	users   map[*ir.Global]*ir.Global
 	ownMath []ownMath
 	// err is the first failure met where none can be returned.
 	err error
@@ -72,7 +72,7 @@ func Link(job Job) (*Result, error) {
 	l := &linker{Job: job, origins: map[*ir.Global]definition{}}
 	l.result = Result{Linked: []Symbol{}, Folded: map[string]uint64{}, Mapped: map[string]string{}, Patches: []patches.Change{}}
 	defer l.closeFiles()
-	for _, step := range []func() error{l.readKernel, l.listFiles, l.patchKernel, l.resolve, l.write} {
+	for _, step := range []func() error{l.readKernel, l.listFiles, l.patchKernel, l.resolve, l.checkCompilable, l.markGPU, l.write} {
 		if err := cmp.Or(step(), l.err); err != nil {
 			return nil, err
 		}
@@ -108,13 +108,23 @@ func (l *linker) patchKernel() error {
 	if l.m == nil {
 		return l.startEmpty()
 	}
-	sweep(l.m, reach(l.m, l.roots(), func(g *ir.Global) { l.specialize(g, nil) }))
-	if counts := lower.OwnIntrinsics(l.m, l.Target); len(counts) > 0 {
-		l.result.Patches = append(l.result.Patches, patches.Change{Patch: "intrinsics", Count: len(counts), Notes: slices.Sorted(maps.Keys(counts))})
+	if err := relaxStrictMath(l.m); err != nil {
+		return err
 	}
-	report, err := patches.Apply(l.m, l.Target)
-	l.result.Patches = append(l.result.Patches, report.Applied...)
+	sweep(l.m, reach(l.m, l.roots(), func(g *ir.Global) { l.specialize(g, nil) }))
+	changes, err := patch(l.m, l.Target)
+	l.result.Patches = append(l.result.Patches, changes...)
 	return err
+}
+
+// patch converts a module for a back end that must compile it, whoever wrote it.
+func patch(m *ir.Module, t target.Target, library ...string) ([]patches.Change, error) {
+	changes, err := patches.ForOwnBackend(m, t)
+	if err != nil {
+		return nil, err
+	}
+	report, err := patches.Apply(m, t, library...)
+	return append(changes, report.Applied...), err
 }
 
 // startEmpty begins a slim library like the file that holds its first symbol.
@@ -134,7 +144,6 @@ func (l *linker) startEmpty() (err error) {
 }
 
 func (l *linker) write() (err error) {
-	l.markGPU()
 	// Modules that were each strict about pointees need not agree on them.
 	if l.Target.Pointers == target.Typed {
 		if _, err := pointee.Assign(l.m); err != nil {

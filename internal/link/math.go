@@ -9,89 +9,14 @@ import (
 	"github.com/devlib/devlib/internal/target"
 )
 
-// mathCall is an operation that a back end cannot compile, or gets wrong.
-type mathCall struct {
-	// spelling is the intrinsic's or instruction's name, and function is C's.
-	spelling, function string
-	operands           []ir.Value
-}
-
-// libraryMath reports whether a back end needs a library for an intrinsic,
-// named without "llvm." and its types.
-func libraryMath(name string, machine target.Machine, t ir.Type, flags ir.Flags) bool {
-	singleOnAMD := machine == target.AMDGCN && t != ir.Double
-	switch name {
-	case "exp", "exp2", "log", "log2", "log10":
-		return !singleOnAMD
-	case "sin", "cos", "pow":
-		// AMD's instructions for these are only approximations.
-		return !singleOnAMD || flags&ir.ApproxFunc == 0
-	case "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "exp10", "powi", "sincos":
-		return true
-	}
-	return false
-}
-
-func mathCallOf(m *ir.Module, body *ir.Body, in *ir.Inst) (call mathCall, ok bool) {
-	machine := target.MachineOf(m.Triple)
-	if in.Op == ir.FRem {
-		// Back ends compute x - trunc(x/y)*y, which is far off for a large quotient.
-		call, ok = mathCall{"frem", "fmod", body.Args(in)}, in.Flags&ir.ApproxFunc == 0
-	} else if callee := m.Callee(body, in); callee != nil && callee.IsIntrinsic() && len(body.Args(in)) > 1 {
-		name, _, _ := strings.Cut(strings.TrimPrefix(callee.Name, "llvm."), ".")
-		call = mathCall{callee.Name, name, body.Args(in)[1:]}
-		ok = libraryMath(name, machine, m.Scalar(in.Type), in.Flags)
-	}
-	return call, ok && (machine == target.AMDGCN || machine.IsNVPTX())
-}
-
-// LibraryMath names the intrinsics that Link would turn into calls of a library,
-// in a module that has a kernel.
-func LibraryMath(m *ir.Module) (names []string) {
-	hasKernel := len(m.NamedOps("nvvm.annotations")) > 0
-	for fn := range m.Globals() {
-		if fn.Body == nil {
-			continue
-		}
-		hasKernel = hasKernel || fn.CallConv.IsKernel()
-		for _, in := range fn.Body.All() {
-			if call, ok := mathCallOf(m, fn.Body, in); ok && in.Op == ir.Call {
-				names = append(names, call.function)
-			}
-		}
-	}
-	if !hasKernel {
-		return nil
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// mapMath makes fn call a library for such math. In the library that has a
-// function, the intrinsic is a deliberate use of the instruction; but libclc
-// also uses it on NVPTX, where there is none.
+// mapMath makes fn call a library for the math that the back end lacks.
+// from is fn's file, or nil for the kernel's.
 func (l *linker) mapMath(fn *ir.Global, from *file) {
 	wanted := func(in *ir.Inst) bool {
-		call, ok := mathCallOf(l.m, fn.Body, in)
-		if !ok {
-			return false
-		}
-		t := l.m.Scalar(l.m.TypeOf(fn, call.operands[0]))
-		name, provider := l.mathFunction(strings.Replace(call.function, "sincos", "sin", 1), widened(t))
-		switch {
-		case l.m.Type(t).Bits > 64:
-			return false
-		case provider == nil:
-			return from == nil && in.Op != ir.FRem
-		case from == nil || from.library != provider.library:
-			return true
-		case in.Op == ir.FRem || !strings.HasPrefix(name, "_Z") || !target.MachineOf(l.m.Triple).IsNVPTX():
-			return false
-		}
-		l.ownMath = append(l.ownMath, ownMath{fn, call.spelling, name})
-		return true
+		call, ok := mathCallOf(l.m, fn, in)
+		return ok && l.maps(call, fn, from)
 	}
-	if !fn.Body.Has(wanted) {
+	if !isForGPU(l.m) || !fn.Body.Has(wanted) {
 		return
 	}
 	l.m.Rewrite(fn, func(b *ir.Builder, v ir.Value) ir.Value {
@@ -99,17 +24,58 @@ func (l *linker) mapMath(fn *ir.Global, from *file) {
 		if !wanted(&in) {
 			return v
 		}
-		call, _ := mathCallOf(l.m, fn.Body, &in)
-		if call.function != "sincos" {
+		call, _ := mathCallOf(l.m, fn, &in)
+		functions := call.functions()
+		if len(functions) == 1 {
 			return l.callMath(b, call)
 		}
 		pair := l.m.Undef(in.Type)
-		for i, function := range []string{"sin", "cos"} {
+		for i, function := range functions {
 			call.function = function
 			pair = b.Insert(pair, l.callMath(b, call), i)
 		}
 		return pair
 	})
+}
+
+// maps reports whether an operation in fn becomes a call. In the library that
+// has the function, it is a deliberate use of the instruction, if there is one.
+func (l *linker) maps(call mathCall, fn *ir.Global, from *file) bool {
+	t := l.m.Scalar(l.m.TypeOf(fn, call.operands[0]))
+	if l.m.BitSize(t) > 64 || call.function == "powi" && !fitsInt32(l.m, fn, call.operands[1]) {
+		return false // no library has it
+	}
+	name, provider := l.mathFunction(call.functions()[0], widened(t))
+	isFRem := call.spelling == "frem"
+	switch {
+	case from == nil && l.builtOn(name, fn): // the kernel came with a library linked in
+		return false
+	case provider == nil:
+		return !call.hasInstruction || from == nil && !isFRem
+	case from == nil || from.library != provider.library:
+		return true
+	// On NVPTX, what libclc takes for instructions differ from one back end to the next.
+	case isFRem || call.hasInstruction && (!strings.HasPrefix(name, "_Z") || !target.MachineOf(l.m.Triple).IsNVPTX()):
+		return false
+	}
+	l.ownMath = append(l.ownMath, ownMath{fn, call.spelling, name})
+	return true
+}
+
+func fitsInt32(m *ir.Module, fn *ir.Global, n ir.Value) bool {
+	bits, width := integer(m, n)
+	value := ir.SignExtend(bits, max(width, 1))
+	return m.BitSize(m.TypeOf(fn, n)) <= 32 || width > 0 && value == int64(int32(value))
+}
+
+// builtOn reports whether the module has a function by a library's name that uses fn, or is it.
+func (l *linker) builtOn(name string, fn *ir.Global) bool {
+	g := l.m.Lookup(name)
+	if _, imported := l.origins[g]; g == nil || g.Linkage.IsLocal() && !imported {
+		return false
+	}
+	_, uses := reach(l.m, []ir.Value{g.Value}, func(*ir.Global) {})[fn]
+	return uses
 }
 
 // ownMath is an intrinsic in a library that became a call of that same library.
@@ -121,20 +87,10 @@ type ownMath struct {
 // checkOwnMath fails if such a function is itself built on the intrinsic.
 func (l *linker) checkOwnMath() {
 	for _, own := range slices.Compact(l.ownMath) {
-		if fn := l.m.Lookup(own.function); fn != nil {
-			if _, loops := reach(l.m, []ir.Value{fn.Value}, func(*ir.Global) {})[own.user]; loops {
-				l.fail(fmt.Errorf("%s needs %s, which the back end cannot compile: link with libdevice too", own.function, own.intrinsic))
-			}
+		if l.builtOn(own.function, own.user) {
+			l.fail(fmt.Errorf("%s needs %s, which the back end cannot compile: link with the GPU vendor's library first", own.function, own.intrinsic))
 		}
 	}
-}
-
-// widened returns the type in which libraries compute for t.
-func widened(t ir.Type) ir.Type {
-	if t == ir.Half || t == ir.BFloat {
-		return ir.Float
-	}
-	return t
 }
 
 // callMath emits the library's calls for an operation, one for each lane.
@@ -157,6 +113,9 @@ func (l *linker) callMath(b *ir.Builder, call mathCall) ir.Value {
 	args := mapped(call.operands, func(v ir.Value) ir.Value {
 		if b.TypeOf(v) == t {
 			return b.Cast(ir.FPExt, v, widened(t))
+		}
+		if l.m.BitSize(b.TypeOf(v)) > 32 {
+			return b.Cast(ir.Trunc, v, ir.I32)
 		}
 		return b.Cast(ir.SExt, v, ir.I32)
 	})

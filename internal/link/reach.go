@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/devlib/devlib/internal/ir"
+	"github.com/devlib/devlib/internal/target"
 )
 
 // reach visits each global that some roots use, and returns for each
@@ -49,7 +50,7 @@ func (l *linker) roots() (roots []ir.Value) {
 			roots = append(roots, g.Value)
 		}
 	}
-	for _, annotation := range l.m.NamedOps("nvvm.annotations") {
+	for _, annotation := range l.m.NamedOps(target.NVVMAnnotations) {
 		roots = append(roots, l.m.Node(l.m.Node(annotation).Op(0)).Value)
 	}
 	return roots

@@ -25,7 +25,7 @@ func (l *linker) resolve() error {
 		}
 	}
 	var undefined []*ir.Global
-	users := reach(l.m, l.roots(), func(g *ir.Global) {
+	l.users = reach(l.m, l.roots(), func(g *ir.Global) {
 		from := l.define(g)
 		l.specialize(g, from)
 		if g.IsDeclaration() && !l.mayStayUndefined(g) {
@@ -33,12 +33,12 @@ func (l *linker) resolve() error {
 		}
 	})
 	for _, g := range undefined {
-		missing = append(missing, l.describeUse(g, users))
+		missing = append(missing, l.describeUse(g))
 	}
 	if len(missing) > 0 {
 		return cmp.Or(l.err, l.undefined(missing))
 	}
-	sweep(l.m, users)
+	sweep(l.m, l.users)
 	for g := range l.m.Globals() {
 		if _, imported := l.origins[g]; imported && !slices.Contains(l.Symbols, g.Name) || g.Linkage == ir.AvailableExternally {
 			g.Linkage, g.Visibility, g.DSOLocal = ir.Internal, ir.DefaultVisibility, true
@@ -138,18 +138,18 @@ func (l *linker) mayStayUndefined(g *ir.Global) bool {
 }
 
 // describeUse names a symbol, and the chain by which the module came to need it.
-func (l *linker) describeUse(g *ir.Global, users map[*ir.Global]*ir.Global) string {
-	text := g.Name
+func (l *linker) describeUse(g *ir.Global) string {
+	text := cmp.Or(g.Name, "an unnamed function")
 	if intrinsic, ok := strings.CutPrefix(g.Name, patches.UnavailablePrefix); ok {
 		text = fmt.Sprintf("%s (which LLVM %d lacks)", strings.ReplaceAll(intrinsic, "$", "."), l.Target.LLVM)
 	}
 	for _, intrinsic := range slices.Sorted(maps.Keys(l.result.Mapped)) {
-		if l.result.Mapped[intrinsic] == g.Name {
+		if slices.Contains(strings.Fields(l.result.Mapped[intrinsic]), g.Name) {
 			text += " (for " + intrinsic + ")"
 		}
 	}
-	for user, word := users[g], ", used by "; user != nil; user, word = users[user], " < " {
-		text += word + user.Name
+	for user, word := l.users[g], ", used by "; user != nil; user, word = l.users[user], " < " {
+		text += word + cmp.Or(user.Name, "an unnamed function")
 		if _, imported := l.origins[user]; !imported {
 			break
 		}
@@ -180,6 +180,12 @@ func (l *linker) takeModuleParts() {
 		}
 		if !strings.Contains(l.m.Asm, f.Module.Asm) {
 			l.m.Asm += f.Module.Asm
+		}
+		for _, annotation := range f.Module.NamedOps(target.NVVMAnnotations) {
+			subject := f.Module.Node(f.Module.Node(annotation).Op(0)).Value
+			if g := l.m.Global(f.importer.values[subject]); l.origins[g].file == f && g.Kind != ir.Removed {
+				l.m.SetNamed(target.NVVMAnnotations, append(l.m.NamedOps(target.NVVMAnnotations), f.importer.node(annotation))...)
+			}
 		}
 		l.m.SetNamed(units, append(l.m.NamedOps(units), f.importer.units...)...)
 		for _, flag := range f.Module.NamedOps(ir.ModuleFlags) {

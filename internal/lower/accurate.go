@@ -2,7 +2,6 @@ package lower
 
 import (
 	"math"
-	"strings"
 
 	"github.com/devlib/devlib/internal/ir"
 	"github.com/devlib/devlib/internal/target"
@@ -54,7 +53,7 @@ func accurateRule(name string) rule {
 		return perLane(exp2)
 	case "log2":
 		return perLane(log2)
-	case "exp", "exp10":
+	case "exp":
 		return perLane(exp)
 	case "log", "log10":
 		return perLane(log)
@@ -77,15 +76,6 @@ func (p *pass) arithmeticRule(fn *ir.Global, in *ir.Inst) rule {
 		}
 	}
 	return nil
-}
-
-// Flushes reports whether a function is known to flush f32 denormals.
-func Flushes(m *ir.Module, fn *ir.Global) bool {
-	mode, ok := m.FindText(fn.Attrs, "denormal-fp-math-f32")
-	if !ok {
-		mode, _ = m.FindText(fn.Attrs, "denormal-fp-math")
-	}
-	return strings.HasPrefix(mode, "preserve-sign")
 }
 
 func (c call) approximate() bool { return c.site.Flags&ir.ApproxFunc != 0 }

@@ -2,10 +2,8 @@ package lower
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/devlib/devlib/internal/ir"
-	"github.com/devlib/devlib/internal/target"
 )
 
 // genericOnAMDGCN returns the rules for generic intrinsics that AMD's GPUs have
@@ -30,6 +28,8 @@ func genericOnAMDGCN(name string) rule {
 		}
 	case "exp10":
 		return perLane(exp)
+	case "arithmetic.fence":
+		return perLane(throughFloat(func(c call) ir.Value { return c.asm(ir.InlineAsm{Constraints: "=v,0"}, c.result, c.args...) }))
 	case "readsteadycounter":
 		return steadyCounter
 	}
@@ -185,15 +185,3 @@ s_waitcnt lgkmcnt(0)`,
 	}, ir.I64)
 }
 
-// ForNewerGPU reports whether a function is for a generation of AMD's GPUs that
-// a back end does not know, so that no code it generates can reach the function.
-func ForNewerGPU(m *ir.Module, backend target.Version, fn *ir.Global) bool {
-	features, _ := m.FindText(fn.Attrs, "target-features")
-	for feature := range strings.SplitSeq(features, ",") {
-		// Old back ends know gfx8 and gfx9, but call their features otherwise.
-		if strings.HasPrefix(feature, "+gfx1") && !backend.HasAMDGPUFeature(feature[1:]) {
-			return true
-		}
-	}
-	return false
-}

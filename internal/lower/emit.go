@@ -78,7 +78,7 @@ func (e *emitter) callee(name string, result ir.Type, args []ir.Value) *ir.Globa
 	var callee *ir.Global
 	in, _ := target.FindIntrinsic(name)
 	symbol, ok := spell(e.M, e.target.LLVM, in, u.signature)
-	if ok && e.target.Backend.Has(e.operation(name, u.signature).Compiled()) {
+	if ok && e.compiles(name, u.signature) {
 		callee = e.M.Declare(symbol, u.signature)
 	}
 	e.callees.Store(u, callee)

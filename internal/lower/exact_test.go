@@ -34,6 +34,7 @@ func integerProbes() []probe {
 			%s = call i128 @llvm.sadd.sat(i128 %c, i128 %d)
 			%h = lshr i128 %s, 60
 			%r = trunc i128 %h to i64`},
+		calling("ssub.sat", "i1", 2),
 		probe{"<2 x i1>", v2, v2, `%p = call {<2 x i16>, <2 x i1>} @llvm.umul.with.overflow(<2 x i16> %x, <2 x i16> %y)
 			%r = extractvalue {<2 x i16>, <2 x i1>} %p, 1`},
 		calling("vector.reverse", v4, 1),
@@ -109,6 +110,34 @@ func amdProbes() []probe {
 	return probes
 }
 
+// bfloatProbes keep to what the host does by one rounding, as IEEE 754 does.
+func bfloatProbes() []probe {
+	probes := []probe{
+		{"bfloat", "float", "i1", "%r = fptrunc float %x to bfloat"},
+		{"bfloat", "double", "i1", "%r = fptrunc double %x to bfloat"},
+		// This lies just off a tie between two bfloats.
+		{"bfloat", "i16", "i8", `%top = zext i16 %x to i64
+			%high = shl i64 %top, 44
+			%low = sext i8 %y to i64
+			%near = add i64 %high, %low
+			%bits = add i64 %near, u0x3800000000000000
+			%d = bitcast i64 %bits to double
+			%r = fptrunc double %d to bfloat`},
+		{"double", "bfloat", "i1", "%r = fpext bfloat %x to double"},
+		{"bfloat", "i16", "i1", "%r = sitofp i16 %x to bfloat"},
+		{"i1", "bfloat", "bfloat", "%r = fcmp ule bfloat %x, %y"},
+		{"i16", "bfloat", "i1", "%n = fneg bfloat %x\n%r = bitcast bfloat %n to i16"},
+		{"i32", "bfloat", "i1", "%r = call i32 @llvm.fptosi.sat(bfloat %x)"},
+		{"bfloat", "bfloat", "i1", "%p = call {bfloat, i32} @llvm.frexp(bfloat %x)\n%r = extractvalue {bfloat, i32} %p, 0"},
+		{"bfloat", "<2 x bfloat>", "bfloat", "%r = call bfloat @llvm.vector.reduce.fadd(bfloat %y, <2 x bfloat> %x)"},
+		calling("sqrt", "bfloat", 1), calling("maximum", "bfloat", 2),
+	}
+	for _, op := range []string{"fadd", "fmul", "fdiv"} {
+		probes = append(probes, probe{"<2 x bfloat>", "<2 x bfloat>", "<2 x bfloat>", "%r = " + op + " <2 x bfloat> %x, %y"})
+	}
+	return probes
+}
+
 // The judge is the newest LLVM's own code for the same intrinsic on the host.
 func TestExactLoweringsMatchTheNewestLLVM(t *testing.T) {
 	for _, c := range []struct {
@@ -120,6 +149,7 @@ func TestExactLoweringsMatchTheNewestLLVM(t *testing.T) {
 		{"integers", target.CUDATriple, 7, integerProbes(), []int{roundDown}},
 		{"nvptx", target.CUDATriple, 7, floatProbes(), []int{roundDown}},
 		{"amdgcn", target.HSATriple, 11, floatProbes(), []int{roundDown}},
+		{"bfloat", target.HSATriple, 16, bfloatProbes(), []int{roundDown}},
 		{"refined", target.HSATriple, 15, amdProbes(), []int{roundDown, roundUp}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -30,15 +30,30 @@ func floatRule(name string) rule {
 	case "sincos":
 		return func(c call) ir.Value { return c.tuple(c.fn("sin", c.args[0]), c.fn("cos", c.args[0])) }
 	case "canonicalize":
-		return func(c call) ir.Value { return c.mul(c.args[0], c.float(c.args[0], 1)) }
+		return canonicalize
 	case "experimental.constrained.fsub":
 		return func(c call) ir.Value {
 			return c.keepAttrs(c.fn("experimental.constrained.fadd", c.args[0], c.FNeg(c.args[1]), c.args[2], c.args[3]))
 		}
+	case "experimental.constrained.fadd", "experimental.constrained.fmul", "experimental.constrained.fma":
+		return perLane(func(c call) ir.Value { return c.keepAttrs(c.direct(name, c.result, c.args...)) })
 	case "get.rounding":
 		return func(c call) ir.Value { return c.as("flt.rounds") }
 	}
 	return nil
+}
+
+// canonicalize multiplies by 1. The optimizer deletes that, so a function that
+// must flush denormals does it in assembly.
+func canonicalize(c call) ir.Value {
+	element := c.M.Scalar(c.result)
+	switch {
+	case element != c.result && c.compiles(c.name, c.M.FuncType(element, element)):
+		return perLane(func(c call) ir.Value { return c.as(c.name) })(c)
+	case element == ir.Float && c.machine.IsNVPTX() && Flushes(c.M, c.Fn):
+		return perLane(func(c call) ir.Value { return c.ptx("mul.rn.ftz.f32 $0, $1, 0f3F800000", 0) })(c)
+	}
+	return c.mul(c.args[0], c.float(c.args[0], 1))
 }
 
 // format is an IEEE 754 encoding.

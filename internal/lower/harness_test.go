@@ -44,7 +44,7 @@ func lanesOf(typ string) (lanes int, element string) {
 func widthOf(typ string) (bits int) {
 	lanes, element := lanesOf(typ)
 	if n, _ := fmt.Sscanf(element, "i%d", &bits); n == 0 {
-		bits = map[string]int{"half": 16, "float": 32, "double": 64}[element]
+		bits = map[string]int{"half": 16, "bfloat": 16, "float": 32, "double": 64}[element]
 	}
 	return lanes * bits
 }
@@ -121,6 +121,7 @@ func load(t *testing.T, text string) program {
 	dir := t.TempDir()
 	object, library := filepath.Join(dir, "probes.o"), filepath.Join(dir, "probes.so")
 	testenv.Run(t, target.Newest, []byte(text), "llc", "-mtriple=x86_64-linux-gnu", "-mcpu=native",
+		"-mattr=-avx512bf16,-avxneconvert", // their bfloat instructions flush denormals
 		"-relocation-model=pic", "-filetype=obj", "-o", object)
 	cc := exec.CommandContext(t.Context(), "gcc", "-O2", "-march=native", "-fno-math-errno", "-D_GNU_SOURCE", "-shared", "-fPIC",
 		"-Wl,-z,defs,-Bsymbolic", "-o", library, object, "testdata/hardware.c", "-lm")
@@ -164,7 +165,7 @@ func (p program) probe(t *testing.T, i, mode int) func(x, y []uint64) []uint64 {
 // edges returns the encodings around which a type's operations change.
 func edges(element string) []uint64 {
 	width := widthOf(element)
-	fraction := map[string]int{"half": 10, "float": 23, "double": 52}[element]
+	fraction := map[string]int{"half": 10, "bfloat": 7, "float": 23, "double": 52}[element]
 	var around []uint64
 	for bit := range width {
 		around = append(around, 1<<bit)

@@ -67,6 +67,9 @@ func unsignedSaturatedSub(c call) ir.Value {
 
 // largestSigned is computed, so that it suits integers of any width.
 func (e *emitter) largestSigned(t ir.Type) ir.Value {
+	if e.width(t) == 1 { // the shift would be poison
+		return e.M.Null(t)
+	}
 	return e.Binary(ir.LShr, e.M.Int(t, -1), e.M.Int(t, 1))
 }
 

@@ -13,6 +13,13 @@ func genericOnNVPTX(name string) rule {
 	switch name {
 	case "exp2":
 		return perLane(throughFloat(func(c call) ir.Value { return c.as("nvvm.ex2.approx.f") }))
+	case "sin", "cos", "exp", "log", "log2", "log10":
+		return func(c call) ir.Value {
+			if !c.approximate() || c.width(c.result) > 32 {
+				return c.giveUp()
+			}
+			return perLane(throughFloat(approximation))(c)
+		}
 	case "tanh":
 		return perLane(func(c call) ir.Value {
 			if !c.approximate() || c.result != ir.Float {
@@ -24,6 +31,22 @@ func genericOnNVPTX(name string) rule {
 		return func(c call) ir.Value { return c.as("nvvm.read.ptx.sreg.globaltimer") }
 	}
 	return nil
+}
+
+// approximation does by the special function unit an operation that allows it.
+func approximation(c call) ir.Value {
+	x := c.args[0]
+	switch c.name {
+	case "exp":
+		return c.fn("exp2", c.mul(x, c.float(x, math.Log2E)))
+	case "log":
+		return c.mul(c.fn("nvvm.lg2.approx.f", x), c.float(x, math.Ln2))
+	case "log10":
+		return c.mul(c.fn("nvvm.lg2.approx.f", x), c.float(x, math.Ln2/math.Ln10))
+	case "log2":
+		return c.fn("nvvm.lg2.approx.f", x)
+	}
+	return c.fn("nvvm."+c.name+".approx.f", x)
 }
 
 func nvvmRule(name string) rule {

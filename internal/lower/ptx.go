@@ -9,8 +9,9 @@ import (
 )
 
 // PTXRounding protects the intrinsics that name a rounding from an optimizer
-// that would replace them by operations that round otherwise. libNVVM has an
-// optimizer of its own, and a module's own LLVM is what it was written for.
+// that would replace them by operations that round otherwise or do not saturate.
+// libNVVM has an optimizer of its own, and a module's own LLVM is what it was
+// written for.
 //
 // libdevice has them in most functions, and each stand-in takes the same
 // arguments, so only the callees are changed.
@@ -65,10 +66,14 @@ func roundedStandIn(m *ir.Module, name string, signature ir.Type) ir.Value {
 		return m.Declare(m.Overload("llvm.rint", info.Elem), signature).Value
 	case strings.HasSuffix(name, ".rz"):
 		sign := "s"
-		if name[0] == 'u' {
+		if strings.Contains(name, "u") {
 			sign = "u"
 		}
-		instruction = fmt.Sprintf("cvt.rz.%s.%s%d", m.Mangle(info.Elem), sign, m.Type(info.Fields[0]).Bits)
+		if from := info.Fields[0]; m.IsFloat(from) {
+			instruction = fmt.Sprintf("cvt.rzi.%s%d.%s", sign, m.BitSize(info.Elem), m.Mangle(from))
+		} else {
+			instruction = fmt.Sprintf("cvt.rz.%s.%s%d", m.Mangle(info.Elem), sign, m.BitSize(from))
+		}
 	}
 	return m.InlineAsm(signature, ptxAsm(info, instruction, 0))
 }

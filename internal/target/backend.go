@@ -9,7 +9,7 @@ import (
 type operations struct {
 	prefix string // the machine's IntrinsicPrefix
 	names  string
-	types  string // the element types concerned, or empty for all
+	types  string // the element types concerned, or empty for all; "vf32" is only vectors of f32
 	since  Version
 }
 
@@ -19,24 +19,36 @@ const (
 )
 
 // compiledSince lists the intrinsics that a back end read for some releases
-// before it could generate code for them.
+// before it could generate code for them. The first row that fits counts.
 var compiledSince = []operations{
+	{onAMDGCN, "canonicalize", "vf32", 8},
 	{onAMDGCN, "experimental.constrained.fsub", "f64", 12},
 	{onAMDGCN, "smin smax", "i64", 13}, // as a clamp to 32 bits
 	{onAMDGCN, "roundeven", "", 16},
 	{onAMDGCN, "nearbyint", "f16", 16},
 	{onAMDGCN, "maximum minimum vector.reduce.fmaximum vector.reduce.fminimum", "", 19},
+	{onAMDGCN, "lround llround lrint llrint", "bf16", Newest + 1},
 	{onAMDGCN, "lround llround lrint llrint", "", 20},
 	{onAMDGCN, "amdgcn.update.dpp", "f16 bf16 f32 f64 i16 i64", 20}, // i64 crashes on gfx11
 	{onAMDGCN, "modf", "", 23},
+	{onAMDGCN, "arithmetic.fence", "", Newest + 1}, // of some loaded values
+	{onAMDGCN, "fptrunc.round", "f64", Newest + 1},
 
+	{onNVPTX, "experimental.constrained.fsub experimental.constrained.fadd", "vf32 vf64", 8},
+	{onNVPTX, "experimental.constrained.fmul experimental.constrained.fma", "vf32 vf64", 8},
 	{onNVPTX, "roundeven", "", 16},
+	{onNVPTX, "maximum minimum vector.reduce.fmaximum vector.reduce.fminimum", "bf16", 20},
 	{onNVPTX, "ldexp maximum minimum vector.reduce.fmaximum vector.reduce.fminimum", "", 19},
 	{onNVPTX, "exp2", "f16 f32", 20},
+	{onNVPTX, "canonicalize", "vf16 bf16", Newest + 1},
+	{onNVPTX, "canonicalize", "vf32", 22},
 	{onNVPTX, "canonicalize maximumnum minimumnum", "", 21},
+	{onNVPTX, "sin cos", "f16 f32", 21}, // if approximate, like the next two
 	{onNVPTX, "tanh", "f32", 22},
+	{onNVPTX, "exp log log2 log10", "f16 f32", Newest + 1},
+	{onNVPTX, "lround llround", "f16 bf16", Newest + 1},
 	{onNVPTX, "modf lround llround", "", 23},
-	{onNVPTX, "lrint llrint", "", Newest + 1},
+	{onNVPTX, "lrint llrint fptrunc.round vector.partial.reduce.fadd", "", Newest + 1},
 	{onNVPTX, "frexp", "", Newest + 1}, // of some vectors
 }
 
@@ -66,6 +78,8 @@ var keptSince = []operations{
 	{onNVPTX, "nvvm.round.f nvvm.round.ftz.f nvvm.round.d", "", 18},
 	{onNVPTX, "nvvm.add.rn.f nvvm.add.rn.ftz.f nvvm.add.rn.d nvvm.mul.rn.f nvvm.mul.rn.ftz.f nvvm.mul.rn.d", "", 18},
 	{onNVPTX, "nvvm.i2f.rz nvvm.ui2f.rz nvvm.ll2f.rz nvvm.ull2f.rz nvvm.ll2d.rz nvvm.ull2d.rz", "", 20},
+	// These saturate, where fptosi and fptoui give poison.
+	{onNVPTX, "nvvm.f2i.rz nvvm.f2ui.rz nvvm.f2ll.rz nvvm.f2ull.rz nvvm.d2i.rz nvvm.d2ui.rz nvvm.d2ll.rz nvvm.d2ull.rz", "", 22},
 }
 
 // Operation is an intrinsic's Name, or an instruction's, used on one machine
@@ -73,6 +87,8 @@ var keptSince = []operations{
 type Operation struct {
 	Machine    Machine
 	Name, Type string
+	// Vector says that the operands are vectors of Type.
+	Vector bool
 }
 
 func (op Operation) in(table []operations) Feature {
@@ -81,7 +97,8 @@ func (op Operation) in(table []operations) Feature {
 	}
 	prefix := op.Machine.IntrinsicPrefix()
 	for _, row := range table {
-		if row.prefix == prefix && listed(row.names, op.Name) && (row.types == "" || listed(row.types, op.Type)) {
+		if row.prefix == prefix && listed(row.names, op.Name) &&
+			(row.types == "" || listed(row.types, op.Type) || op.Vector && listed(row.types, "v"+op.Type)) {
 			return Feature{Since: row.since}
 		}
 	}
@@ -99,6 +116,10 @@ func (op Operation) Right() Feature { return op.in(rightSince) }
 
 // Kept returns the releases whose optimizer keeps op's meaning.
 func (op Operation) Kept() Feature { return op.in(keptSince) }
+
+// BFloatArithmetic returns the back ends that compile every instruction on
+// bfloat, and round its result. Older ones truncate.
+func (m Machine) BFloatArithmetic() Feature { return m.since(19, 18) }
 
 // MeaningOf returns the release whose operations a module relies on, given its
 // producer's. A vendor's snapshot, such as "LLVM17.0.0git",
@@ -123,6 +144,8 @@ var (
 	BallotOfAnyWidth = Feature{Since: 17}
 	// DivergentBufferOffsets is a buffer's scalar offset that differs between lanes.
 	DivergentBufferOffsets = Feature{Since: 17}
+	// BFloatValues is the GPU back ends that can load and store a bfloat.
+	BFloatValues = Feature{Since: 16}
 	// AssumeBundles is operand bundles on llvm.assume.
 	AssumeBundles = Feature{Since: 12}
 	// ROCmBackend is the back ends that can compile all of ROCm's libraries.

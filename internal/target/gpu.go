@@ -164,6 +164,33 @@ func (g GPU) Wave(size int) (int, error) {
 	return size, nil
 }
 
+// Lacks reports whether an AMD GPU is known not to have the instructions that
+// a name in "target-features" stands for.
+func (g GPU) Lacks(feature string) bool {
+	generation := g.Generation()
+	switch feature {
+	case "gfx8-insts", "dpp":
+		return generation < 8
+	case "gfx9-insts":
+		return generation < 9
+	case "gfx10-insts":
+		return generation < 10
+	case "gfx11-insts":
+		return generation < 11
+	case "s-memrealtime":
+		return generation < 8 || generation > 10
+	case "s-memtime-inst":
+		return generation > 10
+	case "gws":
+		return generation > 11
+	case "extended-image-insts":
+		return slices.ContainsFunc([]string{"gfx90a", "gfx94", "gfx95", "gfx9-4", "gfx125", "gfx12-5"}, func(family string) bool {
+			return strings.HasPrefix(g.Name, family)
+		})
+	}
+	return false
+}
+
 // CheckGPU returns an error, naming the releases that would do, unless v's
 // back end has g.
 func (v Version) CheckGPU(g GPU) error {
@@ -186,7 +213,9 @@ var SharedMemoryInFunctions = Feature{Since: 13}
 
 // The AMD code object versions that back ends write.
 var (
-	CodeObjectV6 = Feature{Since: 19}
+	// CodeObjectFlag is the releases whose clang writes version 5, and names the version in a module.
+	CodeObjectFlag = Feature{Since: 15}
+	CodeObjectV6   = Feature{Since: 19}
 	// CodeObjectFromModule is obeying the module's flag, with no option to llc.
 	CodeObjectFromModule = Feature{Since: 18}
 )

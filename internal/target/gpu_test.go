@@ -1,6 +1,7 @@
 package target
 
 import (
+	"bytes"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -68,6 +69,26 @@ func TestParseGPU(t *testing.T) {
 	} {
 		if gpu, err := ParseGPU(text); gpu.Name != want || (err == nil) != (want != "") {
 			t.Errorf("ParseGPU(%q) = %v, %v; want %q", text, gpu, err, want)
+		}
+	}
+}
+
+// llc says, when asked, which functions it deletes for wanting what their GPU lacks.
+func TestGPUsLackWhatTheBackEndSays(t *testing.T) {
+	features := strings.Fields("gfx8-insts dpp gfx9-insts gfx10-insts gfx11-insts s-memrealtime s-memtime-inst gws extended-image-insts")
+	var module []byte
+	for _, feature := range features {
+		module = fmt.Appendf(module, "define void @%q() \"target-features\"=\"+%[1]s\" { ret void }\n", feature)
+	}
+	for _, gpu := range GPUs() {
+		if gpu.Machine != AMDGCN || !Newest.Has(gpu.Known) {
+			continue
+		}
+		assembly := testenv.Run(t, Newest, module, "llc", "-O0", "-mtriple=amdgcn", "-mcpu="+gpu.Name, "-o", "-")
+		for _, feature := range features {
+			if deleted := !bytes.Contains(assembly, []byte("Begin function "+feature+"\n")); deleted != gpu.Lacks(feature) {
+				t.Errorf("%s lacks %s: %v", gpu, feature, deleted)
+			}
 		}
 	}
 }

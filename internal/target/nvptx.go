@@ -15,6 +15,9 @@ var (
 	PTXOrderedRMW     = Feature{Since: 23}
 )
 
+// NVVMAnnotations is the named metadata that marks kernels, textures and managed variables.
+const NVVMAnnotations = "nvvm.annotations"
+
 // The versions that libNVVM demands in !nvvmir.version.
 const (
 	NVVMMajor, NVVMMinor           = 2, 0

@@ -60,3 +60,15 @@ _Bool hw_amdgcn_class_f64(double x, int mask) { return in_class(fpclassify(x), s
 int hw_amdgcn_readfirstlane(int x) { return x; }
 
 float hw_nvvm_ex2_approx_f(float x) { return faithful(exp2(x)); }
+
+// LLVM's code for the host calls these to round to bfloat, which comes back as the low half of a float.
+float __truncdfbf2(double x) {
+	int unit = isfinite(x) && fabs(x) >= 0x1p-126 ? ilogb(x) - 7 : -133;
+	float y = ldexp(rint(ldexp(x, -unit)), unit);
+	uint32_t bits;
+	memcpy(&bits, &y, 4);
+	bits >>= 16;
+	memcpy(&y, &bits, 4);
+	return y;
+}
+float __truncsfbf2(float x) { return __truncdfbf2(x); }

@@ -26,6 +26,20 @@ define float @approximations(float %x, i64 %n) {
   ret float %r
 }
 
+define i64 @natives(float %x, double %y) {
+  %a = call afn float @llvm.sin(float %x)
+  %b = call afn float @llvm.cos(float %a)
+  %c = call afn float @llvm.exp(float %b)
+  %d = call afn float @llvm.log(float %c)
+  %e = call afn float @llvm.log2(float %d)
+  %f = call afn float @llvm.log10(float %e)
+  %i = call i32 @llvm.nvvm.f2ui.rz(float %f)
+  %j = zext i32 %i to i64
+  %k = call i64 @llvm.nvvm.d2ll.rz(double %y)
+  %r = add i64 %j, %k
+  ret i64 %r
+}
+
 define double @doubles(double %x) {
   %a = call double @llvm.nvvm.fabs.f64(double %x)
   %b = call double @llvm.nvvm.mul.rn.d(double %a, double %x)

@@ -1,0 +1,54 @@
+package lower
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/devlib/devlib/internal/ir"
+	"github.com/devlib/devlib/internal/target"
+)
+
+// A Gap is an intrinsic that a target cannot take.
+type Gap struct {
+	Intrinsic *ir.Global
+	// Remedy says which LLVM would do.
+	Remedy string
+}
+
+// Missing returns the declared intrinsics that a target does not have.
+func Missing(m *ir.Module, t target.Target) []Gap {
+	var gaps []Gap
+	for _, g := range intrinsicsOf(m) {
+		if takes(m, t.LLVM, g) && (t.Backend == t.LLVM || takes(m, t.Backend, g)) {
+			continue
+		}
+		// The tables omit other machines, whose intrinsics only their own release is sure to have.
+		if _, known := target.FindIntrinsic(nameOf(g)); known || !writtenBy(m, t.LLVM) {
+			gaps = append(gaps, Gap{g, remedy(m, t.LLVM, g)})
+		}
+	}
+	return gaps
+}
+
+func remedy(m *ir.Module, from target.Version, g *ir.Global) string {
+	for v := from + 1; v <= target.Newest && !takes(m, from, g); v++ {
+		if takes(m, v, g) {
+			return fmt.Sprintf("needs LLVM %d or newer", v)
+		}
+	}
+	for v := target.Newest; v >= target.Oldest; v-- {
+		if takes(m, v, g) {
+			return fmt.Sprintf("needs LLVM %d or older", v)
+		}
+	}
+	return fmt.Sprintf("is no generic or GPU intrinsic of LLVM %d to %d", target.Oldest, target.Newest)
+}
+
+// Uncompiled returns the declared intrinsics that the back end reads but cannot
+// compile, and that no rule stands in for.
+func Uncompiled(m *ir.Module, t target.Target) []*ir.Global {
+	p := newPass(m, t)
+	return slices.DeleteFunc(intrinsicsOf(m), func(g *ir.Global) bool {
+		return p.compiles(nameOf(g), g.ValueType) || p.ruleFor(nameOf(g)) != nil
+	})
+}

@@ -93,7 +93,7 @@ func TestCondaFetchesOneBuild(t *testing.T) {
 	home := t.TempDir()
 	// Every configuration must have the alias: it is what keeps the client on loopback.
 	configure := func(more string) { writeFile(t, filepath.Join(home, ".condarc"), "channel_alias: "+url+"\n"+more) }
-	configure("")
+	configure("pinned_packages: [lib=9]\n") // meant for the user's environments
 	t.Setenv("HOME", home)
 	t.Setenv("CONDA_CHANNEL_ALIAS", url)
 	t.Setenv("MAMBA_CHANNEL_ALIAS", url)

@@ -40,7 +40,7 @@ func (p *Conda) get(ctx context.Context, to cache.Transfer) error {
 			"CONDA_SUBDIR=" + p.Subdir, "CONDA_OVERRIDE_GLIBC=2.99", "CONDA_OVERRIDE_LINUX=6.0",
 		}
 		// With --quiet, micromamba would not say why it failed.
-		_, err := runClient(ctx, dir, env, client, "install", "--yes", "--download-only", "--no-deps",
+		_, err := runClient(ctx, dir, env, client, "install", "--yes", "--download-only", "--no-deps", "--no-pin",
 			"--override-channels", "--channel", p.Channel, "--prefix", filepath.Join(dir, "env"),
 			p.Package+"=="+p.Version+"="+p.Build)
 		if err != nil {

@@ -137,6 +137,15 @@ func TestVerifyFindsWhatTimesDoNotShow(t *testing.T) {
 	}
 }
 
+func TestVerifyKeepsADownloadThatItCannotRead(t *testing.T) {
+	c := &Cache{Dir: t.TempDir()}
+	path := download(t, c, "archive")
+	check(t, errors.Join(os.Remove(path), os.Symlink("on-a-disk-that-is-not-mounted", path)))
+	if result, err := c.Verify(t.Context()); err != nil || len(result.Faults) != 1 || !exists(path) {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
 // CI systems restore caches with new times, and some turn links into copies.
 func TestACopiedCacheIsSound(t *testing.T) {
 	c, entry := filled(t)

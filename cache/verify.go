@@ -55,7 +55,10 @@ func (c *Cache) Verify(ctx context.Context) (Verified, error) {
 			continue
 		}
 		result.Downloads++
-		if path, ok := c.Downloaded(name); !ok {
+		path := c.path(downloadsDir, name)
+		if sum, err := HashFile(path); err != nil { // it may be sound, and only another user's
+			result.Faults = append(result.Faults, err.Error())
+		} else if sum != name {
 			fault := fmt.Sprintf("the download %s is damaged", path)
 			if os.Remove(path) == nil {
 				fault += ", and has been deleted"

@@ -101,6 +101,9 @@ func buildsToMirror(cmd *cobra.Command, client *devlib.Client, args []string, te
 }
 
 func lockedBuilds(cmd *cobra.Command) ([]devlib.Build, error) {
+	if cmd.Flags().Changed("from") {
+		return nil, usageErrorf("the lock has chosen its publishers: with --from, name libraries or give --tested")
+	}
 	p, err := findProjectIfAny(cmd)
 	if p == nil {
 		return nil, cmp.Or(err, usageErrorf("outside a project, name the libraries to mirror or give --tested"))

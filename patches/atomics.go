@@ -24,11 +24,11 @@ func expandAtomics(m *ir.Module, t target.Target) (int, error) {
 	return rewriteMatching(m, func(fn *ir.Global, in *ir.Inst) bool {
 		return in.Ordering != ir.NotAtomic && lacksAtomic(m, t, fn, in)
 	}, func(b *ir.Builder, v ir.Value) ir.Value {
-		switch in := b.Inst(v); {
-		case in.Op == ir.CmpXchg:
+		switch in := b.Inst(v); in.Op {
+		case ir.CmpXchg:
 			in.Ordering = mergedOrdering(in)
 			return v
-		case in.Op == ir.AtomicRMW:
+		case ir.AtomicRMW:
 			return update(b, t, bits, *in, b.Args(v)[0], b.Args(v)[1])
 		default:
 			return accessAsInteger(b, bits, *in, b.Args(v)...)
@@ -43,7 +43,8 @@ func lacksAtomic(m *ir.Module, t target.Target, fn *ir.Global, in *ir.Inst) bool
 	case ir.CmpXchg:
 		return mergedOrdering(in) != in.Ordering && !t.LLVM.Has(target.FreeFailureOrderings)
 	case ir.Load, ir.Store:
-		return m.Type(accessedType(m, fn, in)).Kind == ir.VectorKind && !t.LLVM.Has(target.AtomicVectorAccess)
+		compiles := producerOf(m) == t.Backend || t.Backend.Has(target.MachineOf(m.Triple).VectorAccess())
+		return m.Type(accessedType(m, fn, in)).Kind == ir.VectorKind && (!t.LLVM.Has(target.AtomicVectorAccess) || !compiles)
 	default:
 		return false
 	}

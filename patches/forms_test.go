@@ -12,8 +12,7 @@ import (
 )
 
 func TestRareFormsReachEveryRelease(t *testing.T) {
-	data := structureSample(t, "rare")
-	kept := map[string]target.Feature{
+	requireKeptJustWhere(t, structureSample(t, "rare"), map[string]target.Feature{
 		"null, align 4294967296": target.HugeAlignments, "align 2147483648 %p": target.HugeAlignments,
 		"null, align 536870912": {Until: 13}, "align 536870912 %p": {Until: 13},
 		"load atomic <2 x float>": target.AtomicVectorAccess, "load atomic i128": {Until: 21},
@@ -25,7 +24,12 @@ func TestRareFormsReachEveryRelease(t *testing.T) {
 		"elementwise fsub": target.AtomicIntVectors, "extractelement <4 x float> %x, i32 3": {Until: 22},
 		`"trap;"`: {}, "sideeffect unwind": target.UnwindAsmRecord,
 		`"uniform-work-group-size"="true"`: {Until: 22},
-	}
+	})
+}
+
+// requireKeptJustWhere converts for every target, whose text must have each piece if, and only if, it has the feature.
+func requireKeptJustWhere(t *testing.T, data []byte, kept map[string]target.Feature) {
+	t.Helper()
 	for _, to := range everyTarget() {
 		t.Run(fmt.Sprint(to.LLVM, to.Pointers), func(t *testing.T) {
 			text := textFor(t, data, to)
@@ -57,6 +61,23 @@ func TestRestatedFormsComputeTheSame(t *testing.T) {
 		}`)
 	for _, llvm := range []target.Version{14, 21} {
 		testenv.Run(t, llvm, mustConvert(t, data, target.Target{LLVM: llvm}), "lli")
+	}
+}
+
+func TestAtomicVectorsCompileOnOlderBackEnds(t *testing.T) {
+	for triple, gpu := range map[string]string{"amdgcn-amd-amdhsa": "gfx906", target.CUDATriple: "sm_70"} {
+		data := testenv.Assemble(t, target.Newest, `
+			target triple = "`+triple+`"
+			define <2 x float> @f(ptr addrspace(1) %p, <2 x i16> %x) {
+				%loaded = load atomic <2 x float>, ptr addrspace(1) %p monotonic, align 8
+				store atomic <2 x float> %loaded, ptr addrspace(1) %p monotonic, align 8
+				%whole = atomicrmw add ptr addrspace(1) %p, <2 x i16> %x monotonic
+				%lanes = atomicrmw elementwise fadd ptr addrspace(1) %p, <2 x float> %loaded monotonic
+				ret <2 x float> %lanes
+			}`)
+		for _, llvm := range []target.Version{7, 15, 22} {
+			testenv.Run(t, llvm, mustConvert(t, data, target.Target{LLVM: llvm}), "llc", "-mcpu="+gpu, "-o", "-")
+		}
 	}
 }
 

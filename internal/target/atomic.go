@@ -14,6 +14,9 @@ func (m Machine) LoopedRMW() Feature { return m.since(9, 15) }
 // WrappingRMW is for an atomicrmw uinc_wrap or udec_wrap.
 func (m Machine) WrappingRMW() Feature { return m.since(17, 16) }
 
+// VectorAccess is for a load or store of a vector.
+func (m Machine) VectorAccess() Feature { return m.since(23, 23) }
+
 func (m Machine) since(amdgcn, nvptx Version) Feature {
 	switch {
 	case m == AMDGCN:

@@ -36,7 +36,7 @@ type Accuracy struct {
 	Exhaustive bool   `json:"exhaustive"`
 	// Wrong counts the results that have a fault or are past the bound.
 	Wrong uint64 `json:"wrong"`
-	// WrongOf is Inputs, or Judged if the screen passed what the host did not.
+	// WrongOf is Inputs, or Judged if only one of the screen and the host found any wrong.
 	WrongOf uint64 `json:"wrong_of"`
 	// Judged counts the results that the host compared with the exact value.
 	Judged int `json:"judged"`
@@ -196,7 +196,7 @@ func (a *Accuracy) conclude(r routine, cases []Case) {
 		}
 	}
 	a.Judged = len(cases)
-	if a.WrongOf = a.Inputs; a.Inputs == 0 || a.Wrong == 0 && wrong > 0 {
+	if a.WrongOf = a.Inputs; a.Inputs == 0 || (a.Wrong == 0) != (wrong == 0) {
 		a.Wrong, a.WrongOf = wrong, uint64(len(cases))
 	}
 	_, bounded := r.Bound(r.format)

@@ -145,6 +145,9 @@ func TestAWrongScreenIsNotTrusted(t *testing.T) {
 			t.Errorf("%s: %s, %s, %q", report.Libraries[i], a.Verdict, a.errorText(), a.Caveat)
 		}
 	}
+	if a := report.Rows[0].Results[0]; a.Wrong != 0 {
+		t.Errorf("%d are wrong, though the host found them right", a.Wrong)
+	}
 	if a := report.Rows[0].Results[1]; a.Wrong == 0 || a.WrongOf != uint64(a.Judged) {
 		t.Errorf("%d of %d are wrong, though the screen saw none and the host judged %d", a.Wrong, a.WrongOf, a.Judged)
 	}

@@ -103,6 +103,9 @@ func (w *Worker[Request, Reply]) causeOfDeath() error {
 	// What follows a blank line or the program counter is Go's own stack dump.
 	lastWords, _, _ := strings.Cut(w.stderr.String(), "\nPC=")
 	lastWords, _, _ = strings.Cut(lastWords, "\n\ngoroutine ")
+	if i := strings.LastIndex(lastWords, "SIG"); i > 0 && lastWords[i-1] != '\n' { // Go names the signal wherever C left off
+		lastWords = lastWords[:i] + "\n" + lastWords[i:]
+	}
 	lastWords = strings.TrimSpace(lastWords[max(0, len(lastWords)-500):])
 	if lastWords == "" {
 		lastWords = w.cmd.ProcessState.String()

@@ -23,7 +23,7 @@ func (l *Lab) screen(library *Library, r routine, a *Accuracy) (tallies []tally,
 		}
 		return nil, nil, nil
 	}
-	if built.err != nil {
+	if built.program == nil {
 		a.Caveat = fmt.Sprintf("not screened against %s: %v", library.screenSymbol(r), built.err)
 		return nil, nil, nil
 	}

@@ -71,6 +71,9 @@ func TestEveryCallAgreesWithTheHeaders(t *testing.T) {
 			if elapsed := must(s.Run(launch))(t); elapsed != 1500*time.Microsecond {
 				t.Errorf("elapsed %v", elapsed)
 			}
+			if got := must(s.Read(Buffer(launch.Args[0]), 128*16))(t); !bytes.Equal(got, make([]byte, 128*16)) {
+				t.Error("new memory is not zeroed")
+			}
 			out := Buffer(launch.Args[1])
 			if got := must(s.Read(out+127*8, 9))(t); !bytes.Equal(got, []byte{127, 0, 0, 0, 0, 0, 0, 0, 7}) {
 				t.Errorf("the last result and the byte after it are %v", got)

@@ -135,7 +135,7 @@ hipError_t hipModuleGetFunction(hipFunction_t *kernel, hipModule_t module, const
 	*kernel = memmem(module, ((Elf64_Ehdr *)module)->e_shoff, name, strlen(name) + 1);
 	return *kernel ? hipSuccess : hipErrorNotFound;
 }
-hipError_t hipMalloc(void **p, size_t size) { return *p = malloc(size), hipSuccess; }
+hipError_t hipMalloc(void **p, size_t size) { return *p = memset(malloc(size), 0x55, size), hipSuccess; }
 hipError_t hipFree(void *p) { return free(p), hipSuccess; }
 hipError_t hipMemsetD8(hipDeviceptr_t p, unsigned char value, size_t size) { return memset(p, value, size), hipSuccess; }
 hipError_t hipMemcpyHtoD(hipDeviceptr_t to, SOURCE from, size_t size) { return memcpy(to, from, size), hipSuccess; }
@@ -193,7 +193,7 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned n, CUj
 CUresult cuModuleGetFunction(CUfunction *kernel, CUmodule module, const char *name) {
 	return *kernel = (CUfunction)strdup(name), strstr((char *)module, name) ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
-CUresult cuMemAlloc(CUdeviceptr *p, size_t size) { return *p = (CUdeviceptr)malloc(size), CUDA_SUCCESS; }
+CUresult cuMemAlloc(CUdeviceptr *p, size_t size) { return *p = (CUdeviceptr)memset(malloc(size), 0x55, size), CUDA_SUCCESS; }
 CUresult cuMemFree(CUdeviceptr p) { return free((void *)p), CUDA_SUCCESS; }
 CUresult cuMemsetD8(CUdeviceptr p, unsigned char value, size_t size) { return memset((void *)p, value, size), CUDA_SUCCESS; }
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t size) { return memcpy((void *)to, from, size), CUDA_SUCCESS; }

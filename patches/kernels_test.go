@@ -1,7 +1,9 @@
 package patches_test
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -108,14 +110,49 @@ func TestOrderingsSurviveOnOldNVPTX(t *testing.T) {
 		`fence syncscope("block") acquire`:                                  "membar.cta",
 		`load atomic i32, ptr %p syncscope("device") acquire, align 4`:      "ld.volatile membar.gl",
 		`store atomic i32 1, ptr %p release, align 4`:                       "membar.sys st.volatile",
-		`atomicrmw add ptr %p, i32 1 seq_cst`:                               "membar.sys atom.add membar.sys",
-		`atomicrmw add ptr %p, i32 1 monotonic`:                             "atom.add",
+		`atomicrmw add ptr %p, i32 1 seq_cst`:                               "membar.sys atom.sys membar.sys",
+		`atomicrmw add ptr %p, i32 1 syncscope("device") monotonic`:         "atom.add",
 		`cmpxchg ptr %p, i32 1, i32 2 syncscope("block") monotonic acquire`: "atom.cas membar.cta",
 	} {
 		module := testenv.Assemble(t, 23, header(23, target.CUDATriple)+"define void @f(ptr %p) { "+code+"  ret void }")
 		ptx := testenv.Run(t, 14, mustConvert(t, module, target.Target{LLVM: 14}), "llc", "-mcpu=sm_70", "-o", "-")
 		if got := strings.Join(regexp.MustCompile(`(membar|atom)\.\w+|\w+\.volatile`).FindAllString(string(ptx), -1), " "); got != want {
 			t.Errorf("%s became %q, want %q", code, got, want)
+		}
+	}
+}
+
+// The judge is the newest back end, which names each update's scope itself.
+func TestSystemScopeSurvivesOnOldNVPTX(t *testing.T) {
+	text := header(23, target.CUDATriple)
+	define := func(code string) {
+		text += fmt.Sprintf("define void @f%d(ptr %%p, ptr addrspace(1) %%g, ptr %%q) { %%r = %s  ret void }\n", len(text), code)
+	}
+	for op := range strings.FieldsSeq("xchg add sub and or xor max min umax umin nand uinc_wrap udec_wrap") {
+		define("atomicrmw " + op + " ptr %p, i32 5 monotonic")
+		define("atomicrmw " + op + " ptr addrspace(1) %g, i64 5 monotonic")
+	}
+	define("atomicrmw fadd ptr %p, double 1.0 monotonic")
+	define("atomicrmw fmax ptr %p, float 1.0 monotonic")
+	define("atomicrmw xchg ptr %p, ptr %q monotonic")
+	define("atomicrmw max ptr %p, i8 1 monotonic")
+	define("cmpxchg ptr %p, ptr null, ptr %q monotonic monotonic")
+	define(`atomicrmw add ptr %p, i32 1 syncscope("device") monotonic`)
+	module := testenv.Assemble(t, 23, text)
+	updates := func(v target.Version) ([]byte, string) {
+		ptx := testenv.Run(t, v, mustConvert(t, module, target.Target{LLVM: v}), "llc", "-mcpu=sm_75", "-o", "-")
+		found := bytes.Join(regexp.MustCompile(`\batom\.[\w.]+`).FindAll(ptx, -1), []byte("\n"))
+		return ptx, strings.NewReplacer(".relaxed", "", ".global", "", ".gpu", "").Replace(string(found))
+	}
+	_, want := updates(23)
+	for _, v := range []target.Version{16, 21, 22} {
+		ptx, got := updates(v)
+		if got != want {
+			t.Errorf("LLVM %d gives\n%s\nwant\n%s", v, got, want)
+		}
+		ptxas := exec.CommandContext(t.Context(), testenv.Path(t, "nvidia", "bin", "ptxas"), "-c", "-arch=sm_75", "-o", os.DevNull, "-ias", string(ptx))
+		if out, err := ptxas.CombinedOutput(); err != nil {
+			t.Errorf("ptxas, on LLVM %d's code: %v\n%s", v, err, out)
 		}
 	}
 }

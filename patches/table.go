@@ -38,6 +38,7 @@ func table() []patch {
 		{name: "narrow-atomics", apply: counted(widenNarrowExchanges), sparesOwn: true},
 		{name: "sync-scopes", apply: widenSyncScopes},
 		{name: "memory-order", apply: counted(orderWithMembar), sparesOwn: true},
+		{name: "system-scope", apply: counted(keepSystemScope)},
 		{name: "bfloat", apply: counted(computeBFloatsAsFloats), sparesOwn: true},
 		{name: sqrtPatch, apply: chooseSqrt, onRequest: true},
 		{name: "accurate-math", apply: lowering(lower.Accurate)},

@@ -154,7 +154,7 @@ func (f *findings) add(change patches.Change) {
 		say(&f.wrong, "this back end mishandles", change.Notes...)
 	case "dynamic-denormals":
 		say(&f.wrong, "this release misreads the denormal mode \"dynamic\"")
-	case "atomics", "narrow-atomics", "sync-scopes", "memory-order":
+	case "atomics", "narrow-atomics", "sync-scopes", "memory-order", "system-scope":
 		say(&f.wrong, "it has atomic operations that this back end lacks")
 	case "shared-memory":
 		say(&f.wrong, "this back end cannot use shared memory in an unoptimized function")

@@ -6,18 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/devlib/devlib/internal/target"
 	"github.com/devlib/devlib/internal/testenv"
 )
-
-func gpu(t testing.TB, name string) target.GPU {
-	t.Helper()
-	g, err := target.ParseGPU(name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return g
-}
 
 func TestChoose(t *testing.T) {
 	for _, c := range []struct {
@@ -41,7 +31,7 @@ func TestChoose(t *testing.T) {
 		{"libclc-19", "gfx90a", Settings{}, "amdgcn--amdhsa"},
 		{"libclc-22", "gfx803", Settings{Triple: "amdgcn-mesa-mesa3d"}, "fiji-amdgcn-mesa-mesa3d"},
 	} {
-		c.settings.GPU = gpu(t, c.gpu)
+		c.settings.GPU = mustGPU(t, c.gpu)
 		files, err := Choose(testenv.Library(t, c.library), c.settings)
 		got := fmt.Sprint(err)
 		for _, path := range files.All() {

@@ -87,8 +87,7 @@ func (l *linker) readCodeObjectVersion() error {
 // readFunction takes the GPU and wave size that fn was compiled for. AMD's
 // back end obeys them whatever it is told, so they must be the link's too.
 func (l *linker) readFunction(fn *ir.Global) error {
-	cpu, _ := l.m.FindText(fn.Attrs, "target-cpu")
-	if gpu, err := target.ParseGPU(cpu); err == nil {
+	if gpu, named := lower.GPUOf(l.m, fn); named {
 		l.GPU = cmp.Or(l.GPU, gpu)
 		if gpu.Machine == target.AMDGCN && l.GPU.Machine == target.AMDGCN && gpu != l.GPU {
 			return fmt.Errorf("%s was compiled for %s, not %s", fn.Name, gpu, l.GPU)

@@ -20,6 +20,16 @@ func Flushes(m *ir.Module, fn *ir.Global) bool {
 	return env.Int>>floatOutput&3 == preserveSign || strings.HasPrefix(mode, "preserve-sign") || ftz == "true"
 }
 
+// GPUOf returns the GPU that a function was compiled for, if it names one.
+func GPUOf(m *ir.Module, fn *ir.Global) (gpu target.GPU, named bool) {
+	name, _ := m.FindText(fn.Attrs, "target-cpu")
+	if name == "" {
+		return gpu, false
+	}
+	gpu, err := target.ParseGPU(name)
+	return gpu, err == nil
+}
+
 // Features returns a function's "target-features", each with its sign.
 func Features(m *ir.Module, fn *ir.Global) []string {
 	text, _ := m.FindText(fn.Attrs, "target-features")

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/devlib/devlib/internal/ir"
-	"github.com/devlib/devlib/internal/target"
 )
 
 func genericOnNVPTX(name string) rule {
@@ -145,8 +144,7 @@ func reducingBarrier(older string) rule {
 func approximateTanh(c call) ir.Value {
 	const firstWithTanh = 80
 	instruction := func() ir.Value { return c.ptx("tanh.approx.f32", 0) }
-	name, _ := c.M.FindText(c.Fn.Attrs, "target-cpu")
-	if gpu, err := target.ParseGPU(name); err == nil && gpu.Capability() >= firstWithTanh {
+	if gpu, named := GPUOf(c.M, c.Fn); named && gpu.Capability() >= firstWithTanh {
 		return instruction()
 	}
 	arch := c.reflectedArch()

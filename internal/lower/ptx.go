@@ -83,6 +83,11 @@ func (c call) ptx(instruction string, flags ir.AsmFlags) ir.Value {
 	return c.asm(ptxAsm(c.M.Type(c.signature(c.result, c.args)), instruction, flags), c.result, c.args...)
 }
 
+// PTX emits one instruction as inline assembly.
+func PTX(b *ir.Builder, instruction string, flags ir.AsmFlags, result ir.Type, args ...ir.Value) ir.Value {
+	return call{emitter: &emitter{Builder: b}, result: result, args: args}.ptx(instruction, flags)
+}
+
 // ptxAsm completes an instruction. Unless that names its operands, they are
 // the result and then the arguments.
 func ptxAsm(signature *ir.TypeInfo, instruction string, flags ir.AsmFlags) ir.InlineAsm {

@@ -68,6 +68,8 @@ func (l *Layout) parseEntry(entry string) error {
 		return errLayoutEntry
 	case len(entry) == 3 && entry[:2] == "m:" && strings.ContainsAny(entry[2:], "elmoxwa"):
 		return nil
+	case entry[0] == 's': // of stack objects: every release ignores it
+		return nil
 	case strings.HasPrefix(entry, "ni:"):
 		_, err := layoutNumbers(entry[3:], 1, len(entry))
 		return err

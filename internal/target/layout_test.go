@@ -23,7 +23,7 @@ func TestLayoutSizes(t *testing.T) {
 func TestParseLayoutAgreesWithLLVM(t *testing.T) {
 	for _, text := range []string{
 		NVVMLayout, "", "E-m:o-a:0:64-Fn32-P1", "e-", "x", "p:64", "p:0:64", "p:32:32:32:64", "i64:24", "i64:64:32",
-		"i0:8", "v16", "m:q", "ni:", "Aa", "p1:64:64:64:64:64", "n8:16:x", "e e",
+		"i0:8", "v16", "m:q", "ni:", "Aa", "p1:64:64:64:64:64", "n8:16:x", "e e", "e-s0:64:64",
 	} {
 		_, ours := ParseLayout(text)
 		_, theirs := testenv.Try(t, Newest, fmt.Appendf(nil, "target datalayout = %q", text), "llvm-as", "-o", "-")

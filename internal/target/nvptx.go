@@ -10,9 +10,12 @@ var (
 	GridConstants = Feature{Since: 19}
 	// PTXFences is fence, and loads and stores that acquire or release.
 	PTXFences = Feature{Since: 20}
-	// Before these, the back end compiles every such operation as a relaxed one.
+	// Before these, the back end compiles every such operation as a relaxed
+	// one, and as atomic within the GPU only.
 	PTXOrderedCmpXchg = Feature{Since: 22}
 	PTXOrderedRMW     = Feature{Since: 23}
+	// PTXScopesByDefault is a default GPU that has the scopes of atomics.
+	PTXScopesByDefault = Feature{Since: 23}
 )
 
 // NVVMAnnotations is the named metadata that marks kernels, textures and managed variables.

@@ -76,13 +76,13 @@ done:
 }
 
 define void @atomics(ptr %p, float %x, i32 %n) {
-  %1 = atomicrmw fadd ptr %p, float %x monotonic
-  %2 = atomicrmw xchg ptr %p, float %1 monotonic
-  %3 = atomicrmw volatile fmax ptr %p, float %2 monotonic
-  %4 = atomicrmw uinc_wrap ptr %p, i32 %n monotonic
-  %5 = atomicrmw usub_sat ptr %p, i32 %4 monotonic
-  %6 = atomicrmw xchg ptr %p, ptr %p monotonic
-  %7 = atomicrmw fadd ptr %p, <2 x half> splat (half 1.0) monotonic
+  %1 = atomicrmw fadd ptr %p, float %x syncscope("device") monotonic
+  %2 = atomicrmw xchg ptr %p, float %1 syncscope("device") monotonic
+  %3 = atomicrmw volatile fmax ptr %p, float %2 syncscope("device") monotonic
+  %4 = atomicrmw uinc_wrap ptr %p, i32 %n syncscope("device") monotonic
+  %5 = atomicrmw usub_sat ptr %p, i32 %4 syncscope("device") monotonic
+  %6 = atomicrmw xchg ptr %p, ptr %p syncscope("device") monotonic
+  %7 = atomicrmw fadd ptr %p, <2 x half> splat (half 1.0) syncscope("device") monotonic
   %8 = cmpxchg ptr %p, ptr null, ptr %6 release acquire
   ret void
 }

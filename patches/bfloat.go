@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/devlib/devlib/internal/ir"
+	"github.com/devlib/devlib/internal/lower"
 	"github.com/devlib/devlib/internal/target"
 )
 
@@ -12,10 +13,17 @@ import (
 // integer operations, for a back end that would truncate each result or stop.
 func computeBFloatsAsFloats(m *ir.Module, t target.Target) (int, error) {
 	producer := producerOf(m)
-	if t.Backend.Has(target.MachineOf(m.Triple).BFloatArithmetic()) || producer == t.Backend || !producer.Has(target.BFloat) {
+	if t.Backend.Has(target.BFloatArithmetic) || !target.MachineOf(m.Triple).IsGPU() || producer == t.Backend || !producer.Has(target.BFloat) {
 		return 0, nil
 	}
-	return rewriteMatching(m, func(fn *ir.Global, in *ir.Inst) bool { return computesBFloat(m, fn, in) }, computeAsFloat), nil
+	hasInstructions := func(fn *ir.Global) bool {
+		const firstWithBFloat = 80
+		gpu, _ := lower.GPUOf(m, fn)
+		return t.Backend.Has(target.PTXBFloatArithmetic) && gpu.Capability() >= firstWithBFloat
+	}
+	return rewriteMatching(m, func(fn *ir.Global, in *ir.Inst) bool {
+		return computesBFloat(m, fn, in) && !hasInstructions(fn)
+	}, computeAsFloat), nil
 }
 
 func computesBFloat(m *ir.Module, fn *ir.Global, in *ir.Inst) bool {

@@ -93,7 +93,7 @@ func (c *verifier) callShape(in *Inst, types []Type) (operands []Type, result Ty
 	if len(types) == 0 || !m.IsPointer(types[0]) {
 		return nil, NoType
 	}
-	operands = append(types[:1:1], signature.Fields...)
+	operands = slices.Concat(types[:1], signature.Fields)
 	if signature.VarArg && len(types) > len(operands) {
 		operands = append(operands, types[len(operands):]...)
 	}

@@ -13,7 +13,7 @@ import (
 // checkCompilable refuses the arithmetic that is left for the back end, and
 // that it has no code for: llc would stop, or call a function that nothing defines.
 func (l *linker) checkCompilable() error {
-	if !isForGPU(l.m) {
+	if !target.MachineOf(l.m.Triple).IsGPU() {
 		return nil
 	}
 	uncompiled := lower.Uncompiled(l.m, l.Target)

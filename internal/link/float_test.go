@@ -3,6 +3,8 @@ package link
 import (
 	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"github.com/devlib/devlib/internal/ir"
 	"github.com/devlib/devlib/internal/target"
 	"github.com/devlib/devlib/internal/testenv"
+	"github.com/devlib/devlib/internal/toolchain"
 )
 
 var exhaustive = flag.Bool("exhaustive", false, "try every LLVM and GPU")
@@ -216,8 +219,29 @@ func (c *floatTrial) try(kernels []int) {
 
 var strayCall = regexp.MustCompile(`(?m)^\.extern .*\s*.*|\b\w+@gotpcrel32|llvm[.$]\w+`)
 
+// generate returns the target's assembly for a module, once ptxas has taken any PTX.
+func (c *floatTrial) generate(module []byte) (assembly []byte, err error) {
+	if c.job.Target.Dialect == target.NVVM {
+		nvvm, err := toolchain.FindNVVM(c.Context())
+		if err != nil {
+			c.Fatal(err)
+		}
+		program, err := nvvm.Compile(c.Context(), toolchain.Job{GPU: c.job.GPU, Module: module})
+		if err != nil {
+			return nil, err
+		}
+		assembly = program.Image
+	} else if assembly, err = testenv.Try(c, c.job.Target.LLVM, module, "llc", "-O0", "-mcpu="+c.job.GPU.Name, "-o", "-"); err != nil {
+		return nil, err
+	}
+	if c.job.GPU.Machine.IsNVPTX() {
+		err = toolchain.FindPtxas(c.Context()).Assemble(c.Context(), assembly, c.job.GPU)
+	}
+	return assembly, err
+}
+
 func (c *floatTrial) compile(module []byte) error {
-	assembly, err := testenv.Try(c, c.job.Target.LLVM, module, "llc", "-O0", "-mcpu="+c.job.GPU.Name, "-o", "-")
+	assembly, err := c.generate(module)
 	for _, call := range strayCall.FindAllString(string(assembly), -1) {
 		if !strings.HasPrefix(call, "__ocml_") {
 			return fmt.Errorf("it calls %s", call)
@@ -233,19 +257,22 @@ func TestEveryFloatOperationCompilesOrIsRefused(t *testing.T) {
 		"sm_70/1xfloat/22": 5, "sm_70/2xhalf/23": 1, "sm_70/2xbfloat/16": 1, "sm_70/1xfp128/14": 124,
 		"gfx906/1xdouble/23": 2, "gfx906/2xbfloat/20": 1, "gfx906/2xfloat/7": 1,
 	}
+	t.Setenv("CUDA_HOME", testenv.Path(t, "nvidia"))
+	t.Setenv("PATH", testenv.Path(t, "nvidia", "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	for _, arch := range []string{"sm_70", "gfx906", "sm_90", "gfx1100"} {
 		gpu := mustGPU(t, arch)
 		library := mathStubs(t, gpu)
-		for _, element := range []string{"half", "bfloat", "float", "double", "fp128"} {
-			for _, lanes := range []int{1, 2} {
-				for v := max(gpu.Known.Since, target.Oldest); v <= target.Newest; v++ {
-					name := fmt.Sprintf("%s/%dx%s/%d", arch, lanes, element, v)
+		for _, to := range targetsFor(gpu) {
+			for _, element := range []string{"half", "bfloat", "float", "double", "fp128"} {
+				for _, lanes := range []int{1, 2} {
+					name := fmt.Sprintf("%s/%dx%s/%d%s", arch, lanes, element, to.LLVM, to.Dialect)
 					want, listed := quick[name]
-					if !listed && !*exhaustive || element == "bfloat" && !v.Has(target.BFloat) {
+					if !listed && !*exhaustive || element == "bfloat" && !to.LLVM.Has(target.BFloat) {
 						continue
 					}
 					t.Run(name, func(t *testing.T) {
-						c := floatTrial{T: t, job: newJob(t, "", arch, v, library)}
+						c := floatTrial{T: t, job: newJob(t, "", arch, 0, library)}
+						c.job.Target = to
 						c.module, c.operations = floatKernels(t, gpu, lanes, element)
 						kernels := make([]int, len(c.operations))
 						for i := range kernels {
@@ -260,4 +287,14 @@ func TestEveryFloatOperationCompilesOrIsRefused(t *testing.T) {
 			}
 		}
 	}
+}
+
+func targetsFor(gpu target.GPU) (targets []target.Target) {
+	for v := gpu.Known.Since; v <= target.Newest; v++ {
+		targets = append(targets, target.Target{LLVM: v})
+	}
+	if nvvm, _ := target.Preset("nvvm"); gpu.Name == "sm_90" {
+		targets = append(targets, nvvm)
+	}
+	return targets
 }

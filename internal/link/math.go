@@ -16,7 +16,7 @@ func (l *linker) mapMath(fn *ir.Global, from *file) {
 		call, ok := mathCallOf(l.m, fn, in)
 		return ok && l.maps(call, fn, from)
 	}
-	if !isForGPU(l.m) || !fn.Body.Has(wanted) {
+	if !target.MachineOf(l.m.Triple).IsGPU() || !fn.Body.Has(wanted) {
 		return
 	}
 	l.m.Rewrite(fn, func(b *ir.Builder, v ir.Value) ir.Value {

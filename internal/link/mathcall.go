@@ -69,12 +69,6 @@ func widened(t ir.Type) ir.Type {
 	return t
 }
 
-// isForGPU reports whether a module is for a back end whose math this package knows.
-func isForGPU(m *ir.Module) bool {
-	machine := target.MachineOf(m.Triple)
-	return machine == target.AMDGCN || machine.IsNVPTX()
-}
-
 // LibraryMath names the intrinsics that Link would turn into calls of a library,
 // in a module that has a kernel.
 func LibraryMath(m *ir.Module) (names []string) {
@@ -90,7 +84,7 @@ func LibraryMath(m *ir.Module) (names []string) {
 			}
 		}
 	}
-	if !hasKernel || !isForGPU(m) {
+	if !hasKernel || !target.MachineOf(m.Triple).IsGPU() {
 		return nil
 	}
 	slices.Sort(names)

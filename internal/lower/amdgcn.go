@@ -184,4 +184,3 @@ s_waitcnt lgkmcnt(0)`,
 		Constraints: "=s", Flags: ir.AsmSideEffect,
 	}, ir.I64)
 }
-

@@ -68,4 +68,3 @@ func (p *pass) machineRule(name string) rule {
 	}
 	return nil
 }
-

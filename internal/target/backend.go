@@ -117,10 +117,6 @@ func (op Operation) Right() Feature { return op.in(rightSince) }
 // Kept returns the releases whose optimizer keeps op's meaning.
 func (op Operation) Kept() Feature { return op.in(keptSince) }
 
-// BFloatArithmetic returns the back ends that compile every instruction on
-// bfloat, and round its result. Older ones truncate.
-func (m Machine) BFloatArithmetic() Feature { return m.since(19, 18) }
-
 // MeaningOf returns the release whose operations a module relies on, given its
 // producer's. A vendor's snapshot, such as "LLVM17.0.0git",
 // may hold much of the next release, and relying on too much is harmless.
@@ -146,6 +142,10 @@ var (
 	DivergentBufferOffsets = Feature{Since: 17}
 	// BFloatValues is the GPU back ends that can load and store a bfloat.
 	BFloatValues = Feature{Since: 16}
+	// BFloatArithmetic is those that compute with one on any GPU, and round the result.
+	BFloatArithmetic = Feature{Since: 19}
+	// PTXBFloatArithmetic is the same, on NVIDIA's GPUs that have instructions for it.
+	PTXBFloatArithmetic = Feature{Since: 18}
 	// AssumeBundles is operand bundles on llvm.assume.
 	AssumeBundles = Feature{Since: 12}
 	// ROCmBackend is the back ends that can compile all of ROCm's libraries.

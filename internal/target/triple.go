@@ -50,6 +50,9 @@ func (m Machine) IntrinsicPrefix() string {
 // IsNVPTX reports whether m is NVIDIA's, with pointers of either width.
 func (m Machine) IsNVPTX() bool { return m == NVPTX64 || m == NVPTX32 }
 
+// IsGPU reports whether m is one whose arithmetic devlib knows.
+func (m Machine) IsGPU() bool { return m == AMDGCN || m.IsNVPTX() }
+
 // DefaultTriple returns the triple that a module gets when the target names
 // none: its own, except that no back end knows libdevice's.
 func DefaultTriple(own string) string {

@@ -12,8 +12,7 @@ import (
 // computeBFloatsAsFloats does bfloat arithmetic in float, and converts by
 // integer operations, for a back end that would truncate each result or stop.
 func computeBFloatsAsFloats(m *ir.Module, t target.Target) (int, error) {
-	producer := producerOf(m)
-	if t.Backend.Has(target.BFloatArithmetic) || !target.MachineOf(m.Triple).IsGPU() || producer == t.Backend || !producer.Has(target.BFloat) {
+	if t.Backend.Has(target.BFloatArithmetic) || !target.MachineOf(m.Triple).IsGPU() || producerOf(m) == t.Backend || !usesBFloat(m) {
 		return 0, nil
 	}
 	hasInstructions := func(fn *ir.Global) bool {
@@ -24,6 +23,28 @@ func computeBFloatsAsFloats(m *ir.Module, t target.Target) (int, error) {
 	return rewriteMatching(m, func(fn *ir.Global, in *ir.Inst) bool {
 		return computesBFloat(m, fn, in) && !hasInstructions(fn)
 	}, computeAsFloat), nil
+}
+
+// usesBFloat is much quicker than computesBFloat, and few modules pass it. A
+// bfloat is a part of another type, a constant or an instruction's result.
+func usesBFloat(m *ir.Module) bool {
+	for t := range ir.Type(m.NumTypes()) {
+		if info := m.Type(t); info.Elem == ir.BFloat || slices.Contains(info.Fields, ir.BFloat) {
+			return true
+		}
+	}
+	for i := range m.NumConsts() {
+		if m.Const(ir.ConstValue.Value(i)).Type == ir.BFloat {
+			return true
+		}
+	}
+	users, _ := sumOverBodies(m, func(fn *ir.Global) (int, error) {
+		if fn.Body.Has(func(in *ir.Inst) bool { return in.Type == ir.BFloat }) {
+			return 1, nil
+		}
+		return 0, nil
+	})
+	return users > 0
 }
 
 func computesBFloat(m *ir.Module, fn *ir.Global, in *ir.Inst) bool {

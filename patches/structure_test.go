@@ -63,16 +63,7 @@ func TestNewFormsReachEveryRelease(t *testing.T) {
 		`"denormal-fp-math"="preserve-sign,ieee"`: {Until: 22}, `"null-pointer-is-valid"="true"`: {Until: 10},
 		"nocapture": {Until: 20}, "range(i32 0, 9)": {Since: 19}, " noundef": {Since: 11},
 	}
-	for _, to := range everyTarget() {
-		t.Run(fmt.Sprint(to.LLVM, to.Pointers), func(t *testing.T) {
-			text := textFor(t, data, to)
-			for piece, feature := range kept {
-				if got := strings.Contains(text, piece); got != to.LLVM.Has(feature) {
-					t.Errorf("%q is there: %v", piece, got)
-				}
-			}
-		})
-	}
+	requireKeptJustWhere(t, data, kept)
 }
 
 func TestLineInformationReachesEveryRelease(t *testing.T) {

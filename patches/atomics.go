@@ -21,7 +21,7 @@ func expandAtomics(m *ir.Module, t target.Target) (int, error) {
 			return 0, err
 		}
 	}
-	return rewriteMatching(m, func(fn *ir.Global, in *ir.Inst) bool {
+	return rewriteMatching(m, ir.Accesses, func(fn *ir.Global, in *ir.Inst) bool {
 		return in.Ordering != ir.NotAtomic && lacksAtomic(m, t, fn, in)
 	}, func(b *ir.Builder, v ir.Value) ir.Value {
 		switch in := b.Inst(v); in.Op {

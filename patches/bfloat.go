@@ -20,7 +20,7 @@ func computeBFloatsAsFloats(m *ir.Module, t target.Target) (int, error) {
 		gpu, _ := lower.GPUOf(m, fn)
 		return t.Backend.Has(target.PTXBFloatArithmetic) && gpu.Capability() >= firstWithBFloat
 	}
-	return rewriteMatching(m, func(fn *ir.Global, in *ir.Inst) bool {
+	return rewriteMatching(m, ir.AnyOp, func(fn *ir.Global, in *ir.Inst) bool {
 		return computesBFloat(m, fn, in) && !hasInstructions(fn)
 	}, computeAsFloat), nil
 }

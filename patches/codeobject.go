@@ -92,13 +92,13 @@ func readDispatchPacket(m *ir.Module) (user *ir.Global) {
 		return hidden != nil && body.Inst(v) != nil && m.Callee(body, body.Inst(v)) == hidden
 	}
 	offset := func(fn *ir.Global, in *ir.Inst) uint64 {
-		if args := fn.Body.Args(in); in.Op == ir.GEP && len(args) == 2 && isHidden(fn.Body, args[0]) {
+		if args := fn.Body.Args(in); len(args) == 2 && isHidden(fn.Body, args[0]) {
 			n, _ := m.IntOf(args[1])
 			return n * uint64(m.Type(in.Elem).Bits) / 8
 		}
 		return 0
 	}
-	rewriteMatching(m, func(fn *ir.Global, in *ir.Inst) bool {
+	rewriteMatching(m, ir.GEP.Set(), func(fn *ir.Global, in *ir.Inst) bool {
 		at := offset(fn, in)
 		return at >= firstHidden && at < endHidden && readsAtMost(m, fn.Body, in, endHidden-at)
 	}, func(b *ir.Builder, v ir.Value) ir.Value {

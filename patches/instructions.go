@@ -27,7 +27,7 @@ func restateInstructions(m *ir.Module, t target.Target) (int, error) {
 		return 0, err
 	}
 	r.bitCaster = bitCaster{m, layout}
-	return r.restateConstants() + rewriteMatching(m, func(fn *ir.Global, in *ir.Inst) bool {
+	return r.restateConstants() + rewriteMatching(m, ir.AnyOp, func(fn *ir.Global, in *ir.Inst) bool {
 		return r.lacking[in.Op] && r.needsRestating(fn, in.Op, in.Type, fn.Body.Args(in))
 	}, r.restateInstruction), nil
 }

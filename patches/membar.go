@@ -12,7 +12,7 @@ func orderWithMembar(m *ir.Module, t target.Target) (int, error) {
 	if !target.MachineOf(m.Triple).IsNVPTX() || t.Backend.Has(target.PTXOrderedRMW) {
 		return 0, nil
 	}
-	return rewriteMatching(m,
+	return rewriteMatching(m, ir.Accesses,
 		func(_ *ir.Global, in *ir.Inst) bool { return in.Ordering != ir.NotAtomic && losesOrdering(m, t, in) },
 		func(b *ir.Builder, v ir.Value) ir.Value { return relax(b, v, t) }), nil
 }

@@ -11,8 +11,8 @@ func widenNarrowExchanges(m *ir.Module, t target.Target) (int, error) {
 	if producerOf(m) == t.Backend || t.Backend.Has(target.MachineOf(m.Triple).NarrowCmpXchg()) {
 		return 0, nil
 	}
-	return rewriteMatching(m, func(_ *ir.Global, in *ir.Inst) bool {
-		return in.Op == ir.CmpXchg && isNarrow(m, m.Member(in.Type, 0))
+	return rewriteMatching(m, ir.CmpXchg.Set(), func(_ *ir.Global, in *ir.Inst) bool {
+		return isNarrow(m, m.Member(in.Type, 0))
 	}, widenExchange), nil
 }
 

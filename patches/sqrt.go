@@ -17,7 +17,7 @@ func chooseSqrt(j *job) error {
 		answer = 0
 	}
 	j.change.Notes = []string{string(j.t.Sqrt)}
-	j.change.Count = rewriteMatching(j.m, func(fn *ir.Global, in *ir.Inst) bool {
+	j.change.Count = rewriteMatching(j.m, ir.Call.Set(), func(fn *ir.Global, in *ir.Inst) bool {
 		key, _ := lower.ReflectKey(j.m, fn.Body, in)
 		return key == "__CUDA_PREC_SQRT"
 	}, func(b *ir.Builder, v ir.Value) ir.Value { return j.m.Int(b.TypeOf(v), answer) })

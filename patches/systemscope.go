@@ -27,15 +27,15 @@ func keepSystemScope(m *ir.Module, t target.Target) (int, error) {
 		return (in.Op == ir.AtomicRMW && updates || in.Op == ir.CmpXchg && exchanges) && isForSystem(bits, fn, in)
 	}
 	// What has no instruction becomes a loop on one that does.
-	changes := rewriteMatching(m, func(fn *ir.Global, in *ir.Inst) bool {
-		return in.Op == ir.AtomicRMW && narrowed(fn, in) && systemInstruction(bits, in) == ""
+	changes := rewriteMatching(m, ir.AtomicRMW.Set(), func(fn *ir.Global, in *ir.Inst) bool {
+		return narrowed(fn, in) && systemInstruction(bits, in) == ""
 	}, func(b *ir.Builder, v ir.Value) ir.Value {
 		return loopOnExchange(b, bits, *b.Inst(v), b.Args(v)[0], b.Args(v)[1])
 	})
-	changes += rewriteMatching(m, func(fn *ir.Global, in *ir.Inst) bool {
-		return in.Op == ir.CmpXchg && narrowed(fn, in) && isNarrow(m, m.Member(in.Type, 0))
+	changes += rewriteMatching(m, ir.CmpXchg.Set(), func(fn *ir.Global, in *ir.Inst) bool {
+		return narrowed(fn, in) && isNarrow(m, m.Member(in.Type, 0))
 	}, widenExchange)
-	return changes + rewriteMatching(m, narrowed, func(b *ir.Builder, v ir.Value) ir.Value { return atSystemScope(b, bits, v) }), nil
+	return changes + rewriteMatching(m, ir.Accesses, narrowed, func(b *ir.Builder, v ir.Value) ir.Value { return atSystemScope(b, bits, v) }), nil
 }
 
 // isForSystem reports whether the producer's back end gave an update the system's scope.

@@ -84,15 +84,15 @@ func sumOverBodies(m *ir.Module, change func(fn *ir.Global) (int, error)) (int, 
 	return int(sum.Load()), err
 }
 
-// rewriteMatching passes the instructions that match to replace, which works
-// as the visitor of ir.Module.Rewrite does, and returns how many there were.
-func rewriteMatching(m *ir.Module, match func(*ir.Global, *ir.Inst) bool, replace func(*ir.Builder, ir.Value) ir.Value) int {
+// rewriteMatching passes the instructions of some operations that match to replace,
+// which works as the visitor of ir.Module.Rewrite does, and returns how many there were.
+func rewriteMatching(m *ir.Module, ops ir.OpSet, match func(*ir.Global, *ir.Inst) bool, replace func(*ir.Builder, ir.Value) ir.Value) int {
 	total, _ := sumOverBodies(m, func(fn *ir.Global) (count int, _ error) {
-		if !fn.Body.Has(func(in *ir.Inst) bool { return match(fn, in) }) {
+		if !fn.Body.Has(func(in *ir.Inst) bool { return ops.Has(in.Op) && match(fn, in) }) {
 			return 0, nil
 		}
 		m.Rewrite(fn, func(b *ir.Builder, v ir.Value) ir.Value {
-			if !match(fn, b.Inst(v)) {
+			if in := b.Inst(v); !ops.Has(in.Op) || !match(fn, in) {
 				return v
 			}
 			count++

@@ -21,9 +21,11 @@ type encoder struct {
 func (e *encoder) add(ops ...uint64) { e.ops = append(e.ops, ops...) }
 
 func (e *encoder) addText(text string) {
+	ops := e.ops
 	for i := range len(text) {
-		e.ops = append(e.ops, uint64(text[i]))
+		ops = append(ops, uint64(text[i]))
 	}
+	e.ops = ops
 }
 
 // emit writes the record that has been built.

@@ -50,13 +50,17 @@ func (e *encoder) writeFunction(fn *ir.Global, schemas *functionSchemas) {
 
 	e.Enter(schemas.function)
 	e.Record(blockCountCode, uint64(body.NumBlocks))
-	if body.Notes == nil {
+	notes := body.Notes
+	if notes == nil || len(notes.Wrapped)+len(notes.Bundles)+len(notes.Locs)+len(notes.Records) == 0 {
 		for i := range body.Insts {
 			e.nextValue = e.instIDs[i]
 			e.writeInst(&body.Insts[i])
 		}
 	} else {
-		e.writeNotedBody(body, schemas)
+		e.writeNotedInsts(body, schemas)
+	}
+	if notes != nil {
+		e.writeNamesAndOrders(notes, schemas)
 	}
 	if hasAttachments {
 		e.writeAttachments(fn, schemas.attachments)
@@ -64,7 +68,7 @@ func (e *encoder) writeFunction(fn *ir.Global, schemas *functionSchemas) {
 	e.Leave()
 }
 
-func (e *encoder) writeNotedBody(body *ir.Body, schemas *functionSchemas) {
+func (e *encoder) writeNotedInsts(body *ir.Body, schemas *functionSchemas) {
 	if len(body.Wrapped) > 0 {
 		e.writeWrapped(body.Wrapped, schemas.metadata)
 	}
@@ -88,9 +92,12 @@ func (e *encoder) writeNotedBody(body *ir.Body, schemas *functionSchemas) {
 			e.writeDebugRecord(records[0])
 		}
 	}
-	if len(body.Names) > 0 {
+}
+
+func (e *encoder) writeNamesAndOrders(notes *ir.Notes, schemas *functionSchemas) {
+	if len(notes.Names) > 0 {
 		e.Enter(schemas.symbols)
-		for _, local := range body.Names {
+		for _, local := range notes.Names {
 			code := uint64(valueNameCode)
 			if local.Value.Kind() == ir.BlockValue {
 				code = blockNameCode
@@ -100,9 +107,9 @@ func (e *encoder) writeNotedBody(body *ir.Body, schemas *functionSchemas) {
 		}
 		e.Leave()
 	}
-	if len(body.PredOrders) > 0 {
+	if len(notes.PredOrders) > 0 {
 		e.Enter(schemas.useLists)
-		for _, order := range body.PredOrders {
+		for _, order := range notes.PredOrders {
 			e.add(order.Indices...)
 			e.add(e.valueID(order.Block))
 			e.emit(blockUseOrderCode)

@@ -3,14 +3,15 @@ package bitcode
 import (
 	"io"
 	"slices"
-	"sync"
+
+	"github.com/devlib/devlib/internal/parallel"
 )
 
 // joiner writes numbered runs of blocks one after another, and holds copies
 // only of those that come early.
 type joiner struct {
 	file  io.WriterAt
-	mu    sync.Mutex
+	mu    parallel.Mutex
 	size  int64
 	next  int
 	early map[int][]byte

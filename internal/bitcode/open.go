@@ -82,10 +82,10 @@ func unwrap(data []byte) ([]byte, error) {
 		}
 		data = data[start:end]
 	}
-	head := string(data[:min(len(data), 4096)])
-	switch {
-	case strings.HasPrefix(head, magic):
+	if bytes.HasPrefix(data, []byte(magic)) {
 		return data, nil
+	}
+	switch head := string(data[:min(len(data), 4096)]); {
 	case head == "":
 		return nil, errors.New("the file is empty")
 	case strings.HasPrefix(magic, head) || strings.HasPrefix(head, wrapperMagic):

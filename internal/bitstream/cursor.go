@@ -1,7 +1,6 @@
 package bitstream
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -135,44 +134,6 @@ func (b Block) ReadInfo() error {
 	return c.err
 }
 
-// peek returns at least 57 bits from a position. Past the end they are
-// zero: Next checks the position once for each entry.
-func peek(data []byte, pos uint) uint64 {
-	at := min(pos>>3, uint(len(data))-8)
-	return binary.LittleEndian.Uint64(data[at:]) >> (pos - at*8)
-}
-
-func (c *Cursor) fixed(width uint) uint64 {
-	word := peek(c.data, c.pos)
-	c.pos += width
-	return word & (1<<(width&63) - 1)
-}
-
-func (c *Cursor) vbr(width uint) uint64 {
-	more := uint64(1) << ((width - 1) & 63)
-	var value uint64
-	for shift := uint(0); shift < 64; shift += width - 1 {
-		chunk := peek(c.data, c.pos)
-		c.pos += width
-		value |= chunk & (more - 1) << shift
-		if chunk&more == 0 {
-			return value
-		}
-	}
-	c.Malformed("a number has over 64 bits")
-	return 0
-}
-
-// count reads the length of a list whose members take at least width bits.
-func (c *Cursor) count(width uint) int {
-	n := c.vbr(6)
-	if n > uint64(c.in.end) || c.pos+uint(n)*width > c.in.end {
-		c.Malformed("a list of %d runs past the end of its block", n)
-		return 0
-	}
-	return int(n)
-}
-
 func (c *Cursor) readPlain() {
 	c.Blob = nil
 	// The code mostly takes one chunk or two, and the count one.
@@ -186,32 +147,6 @@ func (c *Cursor) readPlain() {
 		c.Code, n = c.vbr(6), c.count(6)
 	}
 	c.Ops = c.appendVBR6(c.Ops[:0], n)
-}
-
-// appendVBR6 reads the encoding that most operands have, many from one load.
-func (c *Cursor) appendVBR6(ops []uint64, n int) []uint64 {
-	start := len(ops)
-	ops = slices.Grow(ops, n)[:start+n]
-	var value uint64
-	shift, pos := uint(0), c.pos
-	for rest := ops[start:]; len(rest) > 0; {
-		word := peek(c.data, pos)
-		for chunks := 9; chunks > 0 && len(rest) > 0; chunks-- {
-			value |= word & 31 << (shift & 63)
-			shift += 5
-			if word&32 == 0 {
-				rest[0], rest, value, shift = value, rest[1:], 0, 0
-			}
-			word >>= 6
-			pos += 6
-		}
-		if shift > 64 {
-			c.Malformed("a number has over 64 bits")
-			break
-		}
-	}
-	c.pos = pos
-	return ops
 }
 
 func (c *Cursor) scalar(f Field) uint64 {
@@ -262,12 +197,7 @@ func (c *Cursor) appendArray(ops []uint64, element Field) []uint64 {
 		}
 		return ops
 	}
-	data, pos, width := c.data, c.pos, element.width()
-	for i := range list {
-		list[i] = peek(data, pos) & (1<<(width&63) - 1)
-		pos += width
-	}
-	c.pos = pos
+	c.pos = readFixed(list, c.data, c.pos, element.width())
 	if element.encoding == char6 {
 		for i, letter := range list {
 			list[i] = uint64(char6Letters[letter&63])
@@ -334,15 +264,4 @@ func (c *Cursor) readField() Field {
 		c.Malformed("a field has encoding %d", f.encoding)
 	}
 	return f
-}
-
-// ReadVBR6 returns the first n bare numbers in data, as Writer.VBR packs them in chunks of 6.
-func ReadVBR6(data []byte, n uint64) ([]uint64, error) {
-	var c Cursor
-	c.Open(Block{stream: NewStream(data), end: uint(len(data)) * 8})
-	numbers := c.appendVBR6(nil, int(min(n, uint64(c.in.end)/6)))
-	if uint64(len(numbers)) < n || c.pos > c.in.end {
-		c.Malformed("a list of %d runs past the end of its data", n)
-	}
-	return numbers, c.err
 }

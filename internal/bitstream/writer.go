@@ -18,7 +18,7 @@ type Schema struct {
 type shape struct {
 	tag     uint64
 	scalars []slot
-	tail    *slot // the elements of the array, if there is one
+	member  Field // of the array, or zero if there is none
 }
 
 // slot is a field in one form for all encodings, so that writing seldom has to branch.
@@ -40,17 +40,20 @@ func slotOf(f Field) slot {
 	}
 }
 
-// NewSchema returns the schema of a block. Each abbreviation starts with a Literal code.
+// NewSchema returns the schema of a block. Each abbreviation starts with a
+// Literal code, and the members of an array are Fixed or VBR(6).
 func NewSchema(id uint64, abbrevs ...Abbrev) *Schema {
 	s := &Schema{id: id, width: uint(bits.Len(uint(firstAbbrev - 1 + len(abbrevs)))), abbrevs: abbrevs}
 	for i, abbrev := range abbrevs {
 		form := shape{tag: uint64(firstAbbrev + i), scalars: make([]slot, 0, len(abbrev))}
 		for _, f := range abbrev[1:] {
 			if f == Array() {
-				form.tail = new(slotOf(abbrev[len(abbrev)-1]))
-			} else if f != Blob() && form.tail == nil {
-				form.scalars = append(form.scalars, slotOf(f))
+				form.member = abbrev[len(abbrev)-1]
 			}
+			if f == Array() || f == Blob() {
+				break
+			}
+			form.scalars = append(form.scalars, slotOf(f))
 		}
 		code := abbrev[0].value
 		for uint64(len(s.byCode)) <= code {
@@ -157,7 +160,7 @@ func (w *Writer) Record(code uint64, ops ...uint64) {
 			}
 		}
 	}
-	w.end = w.end.fixed(out, plainRecord, w.schema.width).vbr(out, code, 6).vbr(out, uint64(len(ops)), 6).chunkedList(out, ops, 6)
+	w.end = w.end.fixed(out, plainRecord, w.schema.width).vbr6List(out, []uint64{code, uint64(len(ops))}).vbr6List(out, ops)
 }
 
 // BlobRecord writes a record with the one abbreviation of its code, which ends in a Blob.
@@ -169,31 +172,23 @@ func (w *Writer) BlobRecord(code uint64, data []byte, ops ...uint64) {
 }
 
 // abbreviated writes a record if it fits a shape, and reports whether it did.
-func (w *Writer) abbreviated(out []byte, s *shape, ops []uint64) (ok bool) {
-	if len(ops) < len(s.scalars) || (len(ops) > len(s.scalars) && s.tail == nil) {
+func (w *Writer) abbreviated(out []byte, s *shape, ops []uint64) bool {
+	hasArray := s.member != Field{}
+	if len(ops) < len(s.scalars) || (len(ops) > len(s.scalars) && !hasArray) {
 		return false
 	}
-	p := w.end.fixed(out, s.tag, w.schema.width)
-	for i := range s.scalars {
-		switch f, op := &s.scalars[i], ops[i]; {
-		case op-f.first < f.count:
-			p = p.fixed(out, op-f.first, f.width)
-		case f.chunked:
-			p = p.vbr(out, op, f.width)
-		default:
-			return false
+	p, fits := w.end.fixed(out, s.tag, w.schema.width).scalars(out, ops, s.scalars)
+	if list := ops[len(s.scalars):]; fits && hasArray {
+		if p = p.vbr(out, uint64(len(list)), 6); s.member == VBR(6) {
+			p = p.vbr6List(out, list)
+		} else {
+			p, fits = p.fixedList(out, list, s.member.width())
 		}
 	}
-	if f, list := s.tail, ops[len(s.scalars):]; f != nil {
-		p = p.vbr(out, uint64(len(list)), 6)
-		if f.chunked {
-			p = p.chunkedList(out, list, f.width)
-		} else if p, ok = p.fixedList(out, list, f.width); !ok {
-			return false
-		}
+	if fits {
+		w.end = p
 	}
-	w.end = p
-	return true
+	return fits
 }
 
 func (w *Writer) define(abbrevs []Abbrev) {

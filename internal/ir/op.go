@@ -71,6 +71,22 @@ const (
 	VAArg          // list
 )
 
+// OpSet is a set of operations.
+type OpSet uint64
+
+// The sets that several patches look for.
+const (
+	AnyOp OpSet = 1<<(VAArg+1) - 1
+	// Accesses are the operations that can be atomic.
+	Accesses OpSet = 1<<Load | 1<<Store | 1<<CmpXchg | 1<<AtomicRMW | 1<<Fence
+)
+
+// Set returns the set of op alone.
+func (op Op) Set() OpSet { return 1 << (op & 63) }
+
+// Has reports whether op is in the set.
+func (s OpSet) Has(op Op) bool { return s&op.Set() != 0 }
+
 // IsTerminator reports whether op ends a block.
 func (op Op) IsTerminator() bool { return op >= Ret && op <= Unreachable }
 

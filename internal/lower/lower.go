@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/devlib/devlib/internal/ir"
+	"github.com/devlib/devlib/internal/parallel"
 	"github.com/devlib/devlib/internal/target"
 )
 
@@ -36,7 +37,7 @@ type pass struct {
 	// instruction, if set, picks the job for arithmetic.
 	instruction func(fn *ir.Global, in *ir.Inst) job
 
-	mu       sync.Mutex
+	mu       parallel.Mutex
 	counts   Counts
 	stubborn map[ir.Value]bool // callees that are still called
 

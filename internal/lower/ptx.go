@@ -33,21 +33,24 @@ func PTXRounding(m *ir.Module, t target.Target) Counts {
 	}
 	pure := asmAttrs(m, 0)
 	calls := make([]int, len(standIns))
-	for fn := range m.Globals() {
-		if fn.Body == nil {
-			continue
-		}
+	_ = m.EachBody(func(fn *ir.Global) error {
+		swapped := make([]int32, 0, 256)
 		for _, in := range fn.Body.All() {
 			if in.Op != ir.Call {
 				continue
 			}
 			callee := &fn.Body.Args(in)[0]
 			if i := callee.Index(); callee.Kind() == ir.GlobalValue && i < len(standIns) && standIns[i] != ir.None {
-				*callee, in.Attrs = standIns[i], pure
-				calls[i]++
+				*callee, in.Attrs, swapped = standIns[i], pure, append(swapped, int32(i))
 			}
 		}
-	}
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		for _, i := range swapped {
+			calls[i]++
+		}
+		return nil
+	})
 	for _, g := range replaced {
 		if count := calls[g.Value.Index()]; count > 0 {
 			p.counts[strings.TrimPrefix(g.Name, "llvm.")] = count

@@ -84,7 +84,7 @@ func FindIntrinsic(name string) (Intrinsic, bool) {
 
 // Several patches ask about each of a module's intrinsics, so recent answers are kept.
 var (
-	recentIntrinsics [1024]atomic.Pointer[Intrinsic]
+	recentIntrinsics [512]atomic.Pointer[Intrinsic]
 	nameSeed         = maphash.MakeSeed()
 )
 

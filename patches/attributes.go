@@ -93,34 +93,3 @@ func restateKeyword(j *job, slot ir.Slot, a ir.Attr) (restated []ir.Attr, change
 		return nil, !has
 	}
 }
-
-// refuseConventions fails on anything that the target lacks and that decides how a function is called.
-func refuseConventions(m *ir.Module, t target.Target, fn *ir.Global) error {
-	if name, backends := target.GPUCallConv(uint8(fn.CallConv)); !t.Backend.Has(backends) {
-		return fmt.Errorf("function %s has the calling convention %s, which needs LLVM %d or newer", fn.Name, name, backends.Since)
-	}
-	for _, group := range m.AttrGroups(fn.Attrs) {
-		for i := range group.Attrs {
-			kind := group.Attrs[i].Kind
-			if since := conventionSince(fn, group.Slot, kind); t.LLVM < since {
-				return fmt.Errorf("function %s has the attribute %s, which needs LLVM %d or newer", fn.Name, kind, since)
-			}
-		}
-	}
-	return nil
-}
-
-// conventionSince returns the first release with an attribute that decides how a function is called, or 0 for any other.
-func conventionSince(fn *ir.Global, slot ir.Slot, kind ir.AttrKind) target.Version {
-	switch {
-	case kind == ir.AttrStackAlign && slot == ir.ResultSlot:
-		return target.StackAlignedResults.Since
-	case kind == ir.AttrStackAlign && slot != ir.FuncSlot:
-		return target.StackAlignedParams.Since
-	case kind == ir.AttrPreallocated, kind == ir.AttrSwiftAsync, kind == ir.AttrPresplitCoroutine,
-		kind == ir.AttrByRef && fn.CallConv == ir.AMDGPUKernel:
-		return target.AttrSince(uint8(kind))
-	default:
-		return 0
-	}
-}

@@ -171,3 +171,25 @@ func TestFormsWithNoOlderSpellingAreRefusedJustBeforeTheirRelease(t *testing.T) 
 		}
 	}
 }
+
+func TestAKernelsParameterStaysInPlaceOrIsRefused(t *testing.T) {
+	for _, align := range []int{4, 16} {
+		data := testenv.Assemble(t, target.Newest, fmt.Sprintf(`target triple = "nvptx64-nvidia-cuda"
+			define ptx_kernel void @k(i8 %%first, {i32, i32} alignstack(%d) %%pair) { ret void }`, align))
+		for llvm := target.StackAlignedParams.Since; llvm <= target.Newest; llvm++ {
+			out, _, err := patches.Convert(data, target.Target{LLVM: llvm})
+			switch {
+			case align == 16 && llvm < 19:
+				if err == nil || !strings.Contains(err.Error(), "function k has a parameter placed by alignstack, which needs LLVM 19") {
+					t.Errorf("LLVM %d: got %v", llvm, err)
+				}
+			case err != nil:
+				t.Errorf("LLVM %d: %v", llvm, err)
+			default:
+				if ptx := testenv.Run(t, llvm, out, "llc"); !strings.Contains(string(ptx), fmt.Sprintf(".align %d .b8 k_param_1", align)) {
+					t.Errorf("LLVM %d does not align the pair to %d:\n%s", llvm, align, ptx)
+				}
+			}
+		}
+	}
+}

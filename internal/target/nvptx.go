@@ -8,6 +8,8 @@ var (
 	GridConstantAttribute = Feature{Since: 22}
 	// GridConstants is that annotation; before it, the back end makes a copy.
 	GridConstants = Feature{Since: 19}
+	// PTXStackAlignedParams is placing a parameter as its alignstack says. No annotation does so before.
+	PTXStackAlignedParams = Feature{Since: 19}
 	// PTXFences is fence, and loads and stores that acquire or release.
 	PTXFences = Feature{Since: 20}
 	// Before these, the back end compiles every such operation as a relaxed

@@ -30,7 +30,8 @@ type numbering struct {
 
 	types          []ir.Type
 	globals        []*ir.Global
-	simple, nested []ir.Value // constants: those without operands come first
+	defined        []*ir.Global // those with a body
+	simple, nested []ir.Value   // constants: those without operands come first
 	strings, nodes []ir.MD
 	attrs          attrTables
 	bundleTags     []string
@@ -56,6 +57,7 @@ func number(m *ir.Module, t target.Target) (*numbering, error) {
 		m: m, target: t, allocaSpace: uint32(layout.AllocaSpace),
 		typeIDs: make([]uint32, m.NumTypes()), globalIDs: make([]uint32, m.NumGlobals()),
 		constIDs: make([]uint32, m.NumConsts()), nodeIDs: make([]uint32, m.NumNodes()),
+		defined: make([]*ir.Global, 0, m.NumGlobals()),
 		simple:  make([]ir.Value, 0, m.NumConsts()),
 		attrIDs: make([]uint32, m.NumAttrLists()), globals: make([]*ir.Global, 0, m.NumGlobals()),
 		attrsSeen: make([]bool, m.NumAttrLists()), attachmentsSeen: make([]bool, m.NumAttachments()), kindsUsed: make([]bool, len(m.MetadataKinds)),
@@ -121,6 +123,7 @@ func (n *numbering) useGlobal(g *ir.Global) {
 	if body == nil {
 		return
 	}
+	n.defined = append(n.defined, g)
 	n.bodySize += 12 * len(body.Insts)
 	for i := range body.Insts {
 		in := &body.Insts[i]

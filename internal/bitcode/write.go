@@ -58,12 +58,7 @@ func (n *numbering) write(file io.WriterAt) error {
 	// written apart from the rest and from each other, then joined.
 	var names []byte
 	var bodiesAt int
-	batches := parallel.Split(n.globals, 2048, func(g *ir.Global) int {
-		if g.Body == nil {
-			return 0
-		}
-		return 1 + len(g.Body.Insts)
-	})
+	batches := parallel.Split(n.defined, 2048, func(fn *ir.Global) int { return 1 + len(fn.Body.Insts) })
 	joined := joiner{file: file, early: map[int][]byte{}}
 	encoders := make([]*encoder, parallel.Workers())
 	err := parallel.For(1+len(batches), func(worker, task int) error {
@@ -77,11 +72,9 @@ func (n *numbering) write(file io.WriterAt) error {
 		}
 		e := encoders[worker]
 		e.Reset(module)
-		e.Grow(64 << 10)
+		e.Grow(min(n.bodySize, 64<<10))
 		for _, fn := range batches[task-1] {
-			if fn.Body != nil {
-				e.writeFunction(fn, schemas)
-			}
+			e.writeFunction(fn, schemas)
 		}
 		return joined.add(task, e.Bytes())
 	})

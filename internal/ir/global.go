@@ -266,6 +266,9 @@ func (m *Module) Globals() iter.Seq[*Global] {
 func (m *Module) EachBody(do func(fn *Global) error) error {
 	count := m.globals.len()
 	stride := min(1+count/64, 128)
+	if m.isTiny() {
+		stride = count + 1
+	}
 	return parallel.For((count+stride-1)/stride, func(_, task int) error {
 		for i := task * stride; i < min(count, (task+1)*stride); i++ {
 			if fn := m.globals.at(uint32(i)); fn.Body != nil {
@@ -276,4 +279,16 @@ func (m *Module) EachBody(do func(fn *Global) error) error {
 		}
 		return nil
 	})
+}
+
+// isTiny reports whether the module has too little code to be worth a second core.
+func (m *Module) isTiny() bool {
+	const mostGlobals, mostInsts = 64, 512
+	insts := 0
+	for i := range min(m.globals.len(), mostGlobals) {
+		if body := m.globals.at(uint32(i)).Body; body != nil {
+			insts += len(body.Insts)
+		}
+	}
+	return m.globals.len() <= mostGlobals && insts <= mostInsts
 }

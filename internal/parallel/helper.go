@@ -1,6 +1,9 @@
 package parallel
 
-import "sync/atomic"
+import (
+	"runtime"
+	"sync/atomic"
+)
 
 // A mailbox is where a spinning helper takes its next work from. It serves once.
 type mailbox = atomic.Pointer[func()]
@@ -29,7 +32,10 @@ func serve(work *func()) {
 		box := new(mailbox)
 		select {
 		case spinning <- box:
-			spinUntil(func() bool { return box.Load() != nil })
+			spinUntil(func() bool {
+				runtime.Gosched() // any other work comes first
+				return box.Load() != nil
+			})
 			work = box.Swap(new(func())) // closes it
 		default:
 			return

@@ -15,7 +15,7 @@ import (
 )
 
 // Revision changes whenever the same input and target may give other bytes.
-const Revision = 1
+const Revision = 2
 
 // Report says what was done to a module.
 type Report struct {

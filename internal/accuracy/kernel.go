@@ -51,7 +51,8 @@ const (
 type emitter struct {
 	*ir.Builder
 	kernel
-	id ir.Value
+	id    ir.Value
+	scope ir.SyncScope // of its atomics
 	// float is the routine's format, and bits the integer of its width.
 	float, bits ir.Type
 }
@@ -63,7 +64,7 @@ func (k kernel) build(m *probe.Module) {
 			params[i] = m.Buffer()
 		}
 	}
-	e := &emitter{Builder: m.Kernel(k.name(), params...), kernel: k, bits: m.IntType(uint32(k.format))}
+	e := &emitter{Builder: m.Kernel(k.name(), params...), kernel: k, scope: m.DeviceScope(), bits: m.IntType(uint32(k.format))}
 	e.float = probe.FloatType(k.format)
 	e.id = m.GlobalID(e.Builder)
 	switch k.kind {

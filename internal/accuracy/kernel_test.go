@@ -23,6 +23,7 @@ func TestKernelsCompileForRealGPUs(t *testing.T) {
 	}{
 		{"cuda-13.2", "sm_90", 0, 58},
 		{"cuda-12.0", "sm_70", 7, 57},
+		{"cuda-13.0", "sm_90", 23, 58},
 		{"rocm-5.2", "gfx906", 15, 63},
 		{"rocm-7.0", "gfx1100", 22, 63},
 	} {

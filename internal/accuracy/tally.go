@@ -50,13 +50,17 @@ func (e *emitter) tally(visit func(i ir.Value) outcome) {
 	})
 	bucket := e.with(ir.Mul, e.Binary(ir.LShr, start, e.Param(paramBucketShift)), tallyWords)
 	word := func(i int) ir.Value { return e.element(ir.I64, paramTallies, e.with(ir.Add, bucket, int64(i))) }
+	update := func(op ir.RMW, i int) {
+		atomic := e.AtomicRMW(op, word(i), found[i], ir.Monotonic)
+		e.Inst(atomic).Scope = e.scope
+	}
 	for i, mine := range found[:2] {
 		// Few threads beat the maximum so far, and a read spares the rest the atomic.
 		sofar := e.Load(ir.I64, word(i), 8)
 		e.Inst(sofar).Flags |= ir.Volatile
-		e.when(e.Cmp(ir.UGT, mine, sofar), func() { e.AtomicRMW(ir.RMWUMax, word(i), mine, ir.Monotonic) })
+		e.when(e.Cmp(ir.UGT, mine, sofar), func() { update(ir.RMWUMax, i) })
 	}
-	e.when(e.Cmp(ir.NE, found[2], zero), func() { e.AtomicRMW(ir.RMWAdd, word(2), found[2], ir.Monotonic) })
+	e.when(e.Cmp(ir.NE, found[2], zero), func() { update(ir.RMWAdd, 2) })
 }
 
 // screenOne scores an input by its error against the f64 function, by the

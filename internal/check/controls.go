@@ -41,10 +41,10 @@ func (c *checker) gpuFaults(wave int) (faults findings) {
 		// libclc offers its oldest GPU's code under each later one's name, to be inlined.
 		offered := slices.ContainsFunc(c.GPU.Names(), func(name string) bool { return strings.HasPrefix(filepath.Base(f.path), name+"-amdgcn-") })
 		for built, functions := range f.builtFor {
-			switch own, err := target.ParseGPU(built.gpu); {
-			case err != nil || own.Machine != target.AMDGCN || offered:
-			case !toolchain.RunsOn(own, c.GPU):
-				faults.add(WrongGPU, fmt.Sprintf("it was built for %s, which the back end obeys whatever it is told", own), functions...)
+			switch {
+			case offered:
+			case !toolchain.RunsOn(built.gpu, c.GPU):
+				faults.add(WrongGPU, fmt.Sprintf("it was built for %s, which the back end obeys whatever it is told", built.gpu), functions...)
 			case built.wave != 0 && built.wave != wave:
 				faults.add(WrongGPU, fmt.Sprintf("it was built for waves of %d, but kernels run waves of %d", built.wave, wave), functions...)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/devlib/devlib/internal/bitcode"
 	"github.com/devlib/devlib/internal/ir"
+	"github.com/devlib/devlib/internal/lower"
 	"github.com/devlib/devlib/internal/target"
 )
 
@@ -72,8 +73,7 @@ func (g *graph) add(m *ir.Module) {
 		}
 		if global.Body != nil {
 			use(global.Body.Operands)
-			features, _ := m.FindText(global.Attrs, "target-features")
-			s.features = slices.DeleteFunc(strings.Split(features, ","), func(f string) bool { return !strings.HasPrefix(f, "+") })
+			s.features = slices.DeleteFunc(lower.Features(m, global), func(f string) bool { return !strings.HasPrefix(f, "+") })
 			s.emptied = !global.Body.Has(func(in *ir.Inst) bool { return in.Op == ir.Ret || in.Op == ir.Call })
 		}
 	}

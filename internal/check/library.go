@@ -6,6 +6,8 @@ import (
 
 	"github.com/devlib/devlib/internal/ir"
 	"github.com/devlib/devlib/internal/link"
+	"github.com/devlib/devlib/internal/lower"
+	"github.com/devlib/devlib/internal/target"
 )
 
 // library is what devlib itself reads in the files that get linked.
@@ -19,22 +21,22 @@ type file struct {
 	exports  []string
 	imports  []string
 	controls []control
-	// builtFor lists the functions that name their GPU.
+	// builtFor lists the functions that name their AMD GPU.
 	builtFor map[mode][]string
 	twins    map[string][]string // see findTwins
 }
 
 // mode is a GPU, and a wave size or 0.
 type mode struct {
-	gpu  string
+	gpu  target.GPU
 	wave int
 }
 
 func (l *library) add(path string, m *ir.Module) {
 	f := file{path: path, builtFor: map[mode][]string{}}
 	for g := range m.Globals() {
-		if cpu, named := m.FindText(g.Attrs, "target-cpu"); named && g.Body != nil {
-			own := mode{cpu, link.WaveOf(m, g)}
+		if gpu, named := lower.GPUOf(m, g); named && gpu.Machine == target.AMDGCN && g.Body != nil {
+			own := mode{gpu, link.WaveOf(m, g)}
 			f.builtFor[own] = append(f.builtFor[own], g.Name)
 		}
 		switch {

@@ -39,9 +39,8 @@ func (m *Module) Kernel(name string, params ...ir.Type) *ir.Builder {
 		fn.CallConv = ir.AMDGPUKernel
 	} else {
 		// Unlike the calling convention, this marks a kernel for libNVVM too.
-		const annotations = "nvvm.annotations"
 		mark := m.MDTuple(m.MDValue(fn.Value), m.MDString("kernel"), m.MDValue(m.Int(ir.I32, 1)))
-		m.SetNamed(annotations, append(m.NamedOps(annotations), mark)...)
+		m.SetNamed(target.NVVMAnnotations, append(m.NamedOps(target.NVVMAnnotations), mark)...)
 	}
 	return m.Define(fn)
 }
@@ -54,6 +53,14 @@ func (m *Module) GlobalID(b *ir.Builder) ir.Value {
 	}
 	first := b.Binary(ir.Mul, b.CallNamed(block, ir.I32), m.Int(ir.I32, Threads))
 	return b.Binary(ir.Add, first, b.CallNamed(thread, ir.I32))
+}
+
+// DeviceScope is the scope of an atomic that only this GPU's threads race for.
+func (m *Module) DeviceScope() ir.SyncScope {
+	if m.GPU.Machine == target.AMDGCN {
+		return m.SyncScope("agent")
+	}
+	return m.SyncScope("device")
 }
 
 // Keep makes functions of the library reach machine code, although no kernel

@@ -26,7 +26,6 @@ type batch struct {
 	file    file
 	files   []string // its own, and those after it
 	exports []string // without their twins
-	plain   bool     // none of them has a need
 	splits  int
 
 	compiled         []string
@@ -52,34 +51,14 @@ func (c *checker) batches() (batches []*batch) {
 		}
 		// Neighbours stay together: a function's overloads share their helpers.
 		size := min(max(len(plain)/(batchesPerCore*parallel.Workers())+1, minBatch), maxBatch)
-		files := pathsOf(c.library.files[i:])
-		for exports := range slices.Chunk(needy, maxBatch) {
-			batches = append(batches, &batch{checker: c, file: f, files: files, exports: exports})
-		}
-		for exports := range slices.Chunk(plain, size) {
-			batches = append(batches, &batch{checker: c, file: f, files: files, exports: exports, plain: true})
+		for _, exports := range slices.Concat(slices.Collect(slices.Chunk(needy, maxBatch)), slices.Collect(slices.Chunk(plain, size))) {
+			batches = append(batches, &batch{checker: c, file: f, files: pathsOf(c.library.files[i:]), exports: exports})
 		}
 	}
 	return batches
 }
 
 func (b *batch) size() int { return len(b.file.withTwins(b.exports...)) }
-
-// settle gives a verdict to each export, and to its twins.
-func (b *batch) settle(ctx context.Context) error {
-	if !b.plain || !b.file.isOpenCLLayer() || !b.compilesWithCalls(ctx) {
-		if err := b.compile(ctx, b.exports); err != nil {
-			return err
-		}
-	}
-	for _, found := range []findings{b.faults, b.setAside} {
-		for i := range found {
-			found[i].Functions = b.file.withTwins(found[i].Functions...)
-		}
-	}
-	b.compiled = b.file.withTwins(b.compiled...)
-	return nil
-}
 
 // compileBatches compiles on all cores, and says now and then how far it is.
 func (c *checker) compileBatches(ctx context.Context, batches []*batch) error {
@@ -90,9 +69,16 @@ func (c *checker) compileBatches(ctx context.Context, batches []*batch) error {
 	}
 	return parallel.For(len(batches), func(_, i int) error {
 		b := batches[i]
-		if err := b.settle(ctx); err != nil {
+		if err := b.compile(ctx, b.exports); err != nil {
 			return err
 		}
+		for _, found := range []findings{b.faults, b.setAside} {
+			for i := range found {
+				found[i].Functions = b.file.withTwins(found[i].Functions...)
+			}
+		}
+		b.compiled = b.file.withTwins(b.compiled...)
+
 		mutex.Lock()
 		defer mutex.Unlock()
 		if done += b.size(); c.Progress != nil && done < total && time.Since(told) > progressPause {

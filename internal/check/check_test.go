@@ -332,17 +332,3 @@ func TestAnInterruptedCheckHasNoVerdict(t *testing.T) {
 		t.Errorf("got %v, %v", report, err)
 	}
 }
-
-// The layer is first compiled without inlining, which alone must fail nothing.
-func TestTheOpenCLLayerGetsTheVerdictOfO2(t *testing.T) {
-	dir := smallLibrary(t, "gfx90a", "")
-	write(t, dir, "opencl.bc", assemble(t, target.HSATriple, `declare void @_absent()
-define internal void @guarded(i1 %now) {
-  br i1 %now, label %yes, label %no
-yes: call void @_absent() br label %no
-no: `+strings.Repeat("store volatile i32 0, ptr addrspace(3) null\n", 40)+`ret void }
-define void @never() { call void @guarded(i1 false) ret void }
-define void @always() { call void @guarded(i1 true) ret void }`))
-	r := do(t, request(t, dir, "gfx90a"))
-	wantFault(t, r, r.Compiled, UndefinedSymbol, "error: always: undefined symbol _absent")
-}

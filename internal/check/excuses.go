@@ -53,6 +53,6 @@ func (b *batch) compilesElsewhere(ctx context.Context, exports []string) bool {
 		return false
 	}
 	files := slices.DeleteFunc(slices.Clone(b.files), func(path string) bool { return slices.Contains(b.rig.Files.Controls, path) })
-	_, err = b.keep(ctx, rig, append(files, rig.Files.Controls...), exports, false, nil)
+	_, err = b.keep(ctx, rig, append(files, rig.Files.Controls...), exports, nil)
 	return err == nil
 }

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/devlib/devlib/internal/bitcode"
 	"github.com/devlib/devlib/internal/probe"
 	"github.com/devlib/devlib/internal/toolchain"
 )
@@ -21,10 +23,12 @@ func (b *batch) compile(ctx context.Context, exports []string) error {
 	// What a function needs is known only once the controls have been folded.
 	var optimised graph
 	classes := []class{{exports: exports}}
-	program, err := b.keep(ctx, b.rig, b.files, exports, false, func(data []byte) error {
-		if err := optimised.read(data); err != nil {
-			return err
+	program, err := b.keep(ctx, b.rig, b.files, exports, func(data []byte) error {
+		m, err := bitcode.Read(data)
+		if err != nil {
+			return fmt.Errorf("reading what opt wrote: %w", err)
 		}
+		optimised.add(m)
 		if classes = b.classify(&optimised, exports); len(classes) > 1 || classes[0].isUnmet() {
 			return errRegroup
 		}
@@ -46,21 +50,6 @@ func (b *batch) compile(ctx context.Context, exports []string) error {
 		return b.narrow(ctx, refusal, &optimised, exports)
 	}
 	return nil
-}
-
-// compilesWithCalls tries the whole batch without inlining, and accounts for it
-// if it has no fault. In the OpenCL layer a vector overload calls the scalar
-// function for each lane, and that function is compiled on its own anyway.
-func (b *batch) compilesWithCalls(ctx context.Context) bool {
-	var optimised graph
-	program, err := b.keep(ctx, b.rig, b.files, b.exports, true, optimised.read)
-	if err != nil {
-		return false
-	}
-	if b.accept(program, &optimised, b.exports); len(b.faults) > 0 {
-		b.compiled, b.faults = nil, nil
-	}
-	return b.compiled != nil
 }
 
 // narrow finds the exports behind a compiler's refusal.
@@ -102,14 +91,14 @@ func (b *batch) compileEach(ctx context.Context, classes []class) error {
 }
 
 // keep compiles a module that holds exports and no kernel.
-func (c *checker) keep(ctx context.Context, rig *probe.Rig, files, exports []string, keepCalls bool, inspect func([]byte) error) (*toolchain.Program, error) {
+func (c *checker) keep(ctx context.Context, rig *probe.Rig, files, exports []string, inspect func([]byte) error) (*toolchain.Program, error) {
 	m := probe.NewModule(rig.GPU)
 	m.Keep(exports)
 	job, err := rig.Job(m)
 	if err != nil {
 		return nil, err
 	}
-	job.Libraries, job.KeepCalls, job.Inspect, job.Unlinked = files, keepCalls, inspect, true
+	job.Libraries, job.Inspect, job.Unlinked = files, inspect, true
 	return c.build(ctx, job)
 }
 

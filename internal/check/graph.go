@@ -1,11 +1,9 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/devlib/devlib/internal/bitcode"
 	"github.com/devlib/devlib/internal/ir"
 	"github.com/devlib/devlib/internal/lower"
 	"github.com/devlib/devlib/internal/target"
@@ -28,16 +26,6 @@ type symbol struct {
 	// emptied marks a function that neither returns nor calls anything: what
 	// the optimiser leaves of undefined behaviour.
 	emptied bool
-}
-
-// read adds the module that opt has written.
-func (g *graph) read(optimised []byte) error {
-	m, err := bitcode.Read(optimised)
-	if err != nil {
-		return fmt.Errorf("reading what opt wrote: %w", err)
-	}
-	g.add(m)
-	return nil
 }
 
 func (g *graph) add(m *ir.Module) {

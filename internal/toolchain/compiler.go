@@ -38,8 +38,6 @@ type Job struct {
 	TypedPointers bool
 	// WaveSize and CodeObject are for AMD; zero is the compiler's default.
 	WaveSize, CodeObject int
-	// KeepCalls has an LLVM inline, for AMD, only what makes the code smaller.
-	KeepCalls bool
 	// Unlinked stops at an AMD object file, which needs no ld.lld.
 	Unlinked bool
 	// Listing asks for Program.Assembly on AMD, which costs a second run of llc.

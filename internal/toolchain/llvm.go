@@ -116,9 +116,6 @@ func (l *LLVM) linkAndOptimise(ctx context.Context, job Job) (bitcode []byte, wa
 	if l.Version.Has(target.PassPipelines) {
 		args = []string{"-passes=internalize,default<O2>"}
 	}
-	if job.KeepCalls && job.GPU.Machine == target.AMDGCN {
-		args = append(args, "-inline-threshold=0", "-amdgpu-inline-arg-alloca-cost=0") // the second is a bonus on top of the first
-	}
 	args = append(args, "-internalize-public-api-list="+strings.Join(job.Kernels, ","), "-o", "-")
 	bitcode, optMessages, err := run(ctx, Generate, linked, l.opt, append(args, l.machineFlags(job)...)...)
 	return bitcode, warningLines(linkMessages + optMessages), err

@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"testing"
 
-	bs "github.com/devlib/devlib/internal/bitstream"
 	"github.com/devlib/devlib/internal/ir"
 	"github.com/devlib/devlib/internal/target"
 	"github.com/devlib/devlib/internal/testenv"
@@ -21,7 +19,7 @@ func fuzzSamples(t testing.TB) [][]byte {
 		t.Fatal(err)
 	}
 	host := testenv.Assemble(t, target.Newest, generateProgram(1))
-	return [][]byte{structureSample(t, "newest"), structureSample(t, "debug"), testenv.Assemble(t, 7, string(old)), host}
+	return [][]byte{structureSample(t, "newest"), structureSample(t, "debug"), structureSample(t, "rare"), testenv.Assemble(t, 7, string(old)), host}
 }
 
 // survives converts any bytes: an error is fine, but no panic, hang or bloat.
@@ -42,12 +40,10 @@ func FuzzBytes(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, release uint64) { survives(t, data, release) })
 }
 
-// FuzzRecords damages operands and records. A changed bit mostly derails the
-// bitstream, so this reaches much further into the reader, patches and writer.
 func FuzzRecords(f *testing.F) {
-	var samples []*entry
+	var samples []func(*rand.Rand) []byte
 	for _, data := range fuzzSamples(f) {
-		samples = append(samples, parseBlock(f, bs.NewStream(data).Top()))
+		samples = append(samples, testenv.Damager(f, data))
 	}
 	for seed := range uint64(len(samples)) {
 		f.Add(seed)
@@ -55,9 +51,7 @@ func FuzzRecords(f *testing.F) {
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		random, sample, converted := rand.New(rand.NewPCG(seed, 0)), samples[seed%uint64(len(samples))], 0
 		for range 300 {
-			w := bs.NewWriter("BC\xC0\xDE")
-			sample.write(w, random)
-			if survives(t, w.Bytes(), random.Uint64()) {
+			if survives(t, sample(random), random.Uint64()) {
 				converted++
 			}
 		}
@@ -65,70 +59,6 @@ func FuzzRecords(f *testing.F) {
 			t.Error("no damaged module got as far as the writer")
 		}
 	})
-}
-
-// entry is a record, or a block if it has members.
-type entry struct {
-	code    uint64
-	ops     []uint64
-	blob    []byte
-	members []*entry
-}
-
-func parseBlock(t testing.TB, block bs.Block) *entry {
-	t.Helper()
-	parsed := &entry{code: uint64(block.ID), members: []*entry{}}
-	var c bs.Cursor
-	for c.Open(block); c.Left() > 0 && c.Next(); {
-		switch {
-		case !c.IsBlock:
-			parsed.members = append(parsed.members, &entry{code: c.Code, ops: slices.Clone(c.Ops), blob: c.Blob})
-		case c.Block.ID == bs.InfoBlock:
-			c.Fail(c.Block.ReadInfo())
-		default:
-			parsed.members = append(parsed.members, parseBlock(t, c.Block))
-		}
-	}
-	if c.Err() != nil {
-		t.Fatal(c.Err())
-	}
-	return parsed
-}
-
-func (block *entry) write(w *bs.Writer, random *rand.Rand) {
-	for _, e := range block.members {
-		switch {
-		case e.members != nil:
-			w.Enter(bs.NewSchema(e.code, bs.Abbrev{bs.Literal(100), bs.Blob()}, bs.Abbrev{bs.Literal(35), bs.VBR(6), bs.VBR(6), bs.Blob()}))
-			e.write(w, random)
-			w.Leave()
-		case e.blob != nil && len(e.ops) == 0:
-			w.BlobRecord(100, e.blob)
-		case e.blob != nil:
-			w.BlobRecord(e.code, e.blob, e.ops...)
-		case random.IntN(150) == 0:
-			w.Record(e.code+uint64(random.IntN(20)/19*random.IntN(60)), damage(slices.Clone(e.ops), random)...)
-		default:
-			w.Record(e.code, e.ops...)
-		}
-	}
-}
-
-func damage(ops []uint64, random *rand.Rand) []uint64 {
-	ops = append(ops, random.Uint64N(4))
-	switch at := random.IntN(len(ops)); random.IntN(8) {
-	case 0:
-		return ops[:at]
-	case 1:
-		return ops
-	case 2:
-		ops[at] = 1<<random.IntN(64) - random.Uint64N(2)
-	case 3, 4:
-		ops[at] = random.Uint64N(40)
-	default:
-		ops[at] += random.Uint64N(5) - 2
-	}
-	return ops[:len(ops)-1]
 }
 
 // Each level of these constants and types uses the one below twice, so a walk that does not remember never ends.

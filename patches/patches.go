@@ -6,7 +6,6 @@ package patches
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"github.com/devlib/devlib/internal/bitcode"
@@ -154,16 +153,7 @@ func (j *job) run(p patch) (err error) {
 	if p.onRequest && !slices.Contains(j.library, p.name) {
 		return nil
 	}
-	// The reader checks what records refer to, but patches also rely on rules of LLVM's verifier.
-	defer func() {
-		switch fault := recover().(type) {
-		case nil:
-		case runtime.Error:
-			err = fmt.Errorf("the module is not valid IR, or devlib has a bug: patch %s met %w", p.name, fault)
-		default:
-			panic(fault)
-		}
-	}()
+	defer ir.CatchInvalid(&err, "patch "+p.name)
 	j.change = Change{Patch: p.name}
 	if err := p.apply(j); err != nil {
 		return err

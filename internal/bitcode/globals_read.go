@@ -119,6 +119,9 @@ func (d *moduleDecoder) readFunctionHeader() {
 		d.unsupported("the prefix or prologue data of %s", g.Name)
 	}
 	personality := d.optional()
+	if declared {
+		personality = 0 // it would make g look defined
+	}
 	g.DSOLocal = d.choice() != 0
 	space := d.layout.ProgramSpace
 	if d.left() > 0 {

@@ -48,7 +48,8 @@ type idTable struct {
 // pending marks something as met, until it gets its number.
 const pending = ^uint32(0)
 
-func number(m *ir.Module, t target.Target) (*numbering, error) {
+func number(m *ir.Module, t target.Target) (_ *numbering, err error) {
+	defer ir.CatchInvalid(&err, "the writer")
 	layout, err := target.ParseLayout(m.DataLayout)
 	if err != nil {
 		return nil, err

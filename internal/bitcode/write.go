@@ -40,7 +40,8 @@ func Writable(m *ir.Module, t target.Target) error {
 	return err
 }
 
-func (n *numbering) write(file io.WriterAt) error {
+func (n *numbering) write(file io.WriterAt) (err error) {
+	defer ir.CatchInvalid(&err, "the writer")
 	head := &encoder{Writer: *bitstream.NewWriter(magic), numbering: n}
 	head.Grow(n.headSize)
 	head.Enter(bitstream.NewSchema(identificationBlock, textAbbrev(producerCode)))
@@ -61,7 +62,7 @@ func (n *numbering) write(file io.WriterAt) error {
 	batches := parallel.Split(n.defined, 2048, func(fn *ir.Global) int { return 1 + len(fn.Body.Insts) })
 	joined := joiner{file: file, early: map[int][]byte{}}
 	encoders := make([]*encoder, parallel.Workers())
-	err := parallel.For(1+len(batches), func(worker, task int) error {
+	err = parallel.For(1+len(batches), func(worker, task int) error {
 		if task == 0 {
 			names = head.writeModule()
 			bodiesAt = len(head.Bytes())

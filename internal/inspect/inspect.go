@@ -42,7 +42,8 @@ type Report struct {
 }
 
 // File describes the bitcode at a path, and looks for its hash in an index.
-func File(path string, index *registry.Index) (*Report, error) {
+func File(path string, index *registry.Index) (_ *Report, err error) {
+	defer ir.CatchInvalid(&err, "the inspection of "+path)
 	data, release, err := bitcode.Map(path)
 	if err != nil {
 		return nil, err

@@ -68,7 +68,8 @@ type linker struct {
 }
 
 // Link returns one module that holds the kernel and all that it needs.
-func Link(job Job) (*Result, error) {
+func Link(job Job) (_ *Result, err error) {
+	defer ir.CatchInvalid(&err, "the linker")
 	l := &linker{Job: job, origins: map[*ir.Global]definition{}}
 	l.result = Result{Linked: []Symbol{}, Folded: map[string]uint64{}, Mapped: map[string]string{}, Patches: []patches.Change{}}
 	defer l.closeFiles()

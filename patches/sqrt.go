@@ -9,7 +9,13 @@ import (
 // chooseSqrt answers a library's questions about __CUDA_PREC_SQRT, which LLVM
 // answers with 0 and nvcc with 1.
 func chooseSqrt(j *job) error {
-	if j.t.Sqrt == target.SqrtConsumer || !asksQuestions(j.m) {
+	questions := map[*ir.Global]bool{}
+	for g := range j.m.Globals() {
+		if key, _ := j.m.CString(g.Init); key == "__CUDA_PREC_SQRT" {
+			questions[g] = true
+		}
+	}
+	if j.t.Sqrt == target.SqrtConsumer || len(questions) == 0 {
 		return nil
 	}
 	answer := int64(1)
@@ -18,17 +24,8 @@ func chooseSqrt(j *job) error {
 	}
 	j.change.Notes = []string{string(j.t.Sqrt)}
 	j.change.Count = rewriteMatching(j.m, ir.Call.Set(), func(fn *ir.Global, in *ir.Inst) bool {
-		key, _ := lower.ReflectKey(j.m, fn.Body, in)
-		return key == "__CUDA_PREC_SQRT"
+		text := lower.ReflectArg(j.m, fn.Body, in)
+		return text != nil && questions[text]
 	}, func(b *ir.Builder, v ir.Value) ir.Value { return j.m.Int(b.TypeOf(v), answer) })
 	return nil
-}
-
-func asksQuestions(m *ir.Module) bool {
-	for g := range m.Globals() {
-		if lower.IsReflect(g) {
-			return true
-		}
-	}
-	return false
 }

@@ -13,16 +13,21 @@ func IsReflect(g *ir.Global) bool {
 
 // ReflectKey returns what an instruction asks the reflect function, if it calls that.
 func ReflectKey(m *ir.Module, body *ir.Body, in *ir.Inst) (key string, ok bool) {
-	if in.Op != ir.Call || len(body.Args(in)) != 2 {
-		return "", false
-	}
-	if callee := Addressed(m, body, body.Args(in)[0]); callee == nil || !IsReflect(callee) {
-		return "", false
-	}
-	if text := Addressed(m, body, body.Args(in)[1]); text != nil {
+	if text := ReflectArg(m, body, in); text != nil {
 		return m.CString(text.Init)
 	}
 	return "", false
+}
+
+// ReflectArg returns the global that an instruction passes to the reflect function, or nil.
+func ReflectArg(m *ir.Module, body *ir.Body, in *ir.Inst) *ir.Global {
+	if in.Op != ir.Call || len(body.Args(in)) != 2 {
+		return nil
+	}
+	if callee := Addressed(m, body, body.Args(in)[0]); callee == nil || !IsReflect(callee) {
+		return nil
+	}
+	return Addressed(m, body, body.Args(in)[1])
 }
 
 // Addressed returns the global whose start a pointer is, whatever its type, or nil.

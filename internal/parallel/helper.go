@@ -21,6 +21,8 @@ func recruit(work func()) {
 			}
 		default:
 			go serve(&work)
+			// The runtime holds the newest goroutine back for this core, so let that be another.
+			go func() {}()
 			return
 		}
 	}

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -40,11 +39,11 @@ func (c cost) String() string {
 func (all commands) run() (total cost, err error) {
 	for _, args := range all {
 		cmd := exec.Command(args[0], args[1:]...)
-		var stderr bytes.Buffer
-		cmd.Stderr = &stderr
 		start := time.Now()
 		if err := cmd.Run(); err != nil {
-			return total, fmt.Errorf("%q: %w\n%.1000s", args, err, &stderr)
+			// Its messages come from a second run, so that no timed one waits for a pipe.
+			output, _ := exec.Command(args[0], args[1:]...).CombinedOutput()
+			return total, fmt.Errorf("%q: %w\n%.1000s", args, err, output)
 		}
 		total.time += time.Since(start)
 		total.peak = max(total.peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)

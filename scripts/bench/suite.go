@@ -36,11 +36,17 @@ func (s suite) build() error {
 	if err != nil {
 		return err
 	}
-	_, err = commands{
-		{"env", "CGO_ENABLED=0", "go", "build", "-o", s.at("devlib"), "github.com/devlib/devlib/cmd/devlib"},
-		{"go", "build", "-o", s.at("empty"), s.at("empty.go")},
+	steps := commands{
+		{"env", "CGO_ENABLED=0", "go", "build", "-o", s.at("built/devlib"), "github.com/devlib/devlib/cmd/devlib"},
+		{"go", "build", "-o", s.at("built/empty"), s.at("empty.go")},
+		// How a program got into the page cache moves its start by up to a millisecond, so all are installed alike.
+		{"install", s.at("built/devlib"), s.at("built/empty"), s.work},
 		{s.llvm("llvm-as"), s.at("kernel.ll")},
-	}.run()
+	}
+	if s.peer != "" {
+		steps = append(steps, []string{"install", s.peer, s.at("peer")})
+	}
+	_, err = steps.run()
 	return err
 }
 
@@ -92,7 +98,7 @@ func (s suite) convert(name, in, llvm string, files ...string) job {
 	for _, file := range files {
 		j.opt = append(j.opt, []string{s.llvm("opt"), "-disable-verify", file, "-o", s.at("opt.bc")})
 		if s.peer != "" {
-			j.rival = append(j.rival, []string{s.peer, file, "-o", s.at("peer.bc"), "--bitcode-version", llvm + ".0"})
+			j.rival = append(j.rival, []string{s.at("peer"), file, "-o", s.at("peer.bc"), "--bitcode-version", llvm + ".0"})
 		}
 	}
 	return j

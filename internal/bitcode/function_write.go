@@ -39,14 +39,14 @@ func newFunctionSchemas(typ bs.Field) *functionSchemas {
 
 func (e *encoder) writeFunction(fn *ir.Global, schemas *functionSchemas) {
 	body := fn.Body
-	e.fn, e.instIDs = fn, e.instIDs[:0]
+	ids := ir.Room(e.instIDs, len(body.Insts))[:len(body.Insts)]
 	next := e.numValues() + uint32(len(e.m.Type(fn.ValueType).Fields))
-	hasAttachments := fn.Attached != 0
+	attached := fn.Attached
 	for i := range body.Insts {
-		e.instIDs = append(e.instIDs, next)
-		next += uint32(bit(body.Insts[i].Type != ir.Void))
-		hasAttachments = hasAttachments || body.Insts[i].Attached != 0
+		in := &body.Insts[i]
+		ids[i], next, attached = next, next+uint32(bit(in.Type != ir.Void)), attached|in.Attached
 	}
+	e.fn, e.instIDs = fn, ids
 
 	e.Enter(schemas.function)
 	e.Record(blockCountCode, uint64(body.NumBlocks))
@@ -62,7 +62,7 @@ func (e *encoder) writeFunction(fn *ir.Global, schemas *functionSchemas) {
 	if notes != nil {
 		e.writeNamesAndOrders(notes, schemas)
 	}
-	if hasAttachments {
+	if attached != 0 {
 		e.writeAttachments(fn, schemas.attachments)
 	}
 	e.Leave()

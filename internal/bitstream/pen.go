@@ -56,11 +56,15 @@ func (p pen) vbr6List(out []byte, values []uint64) pen {
 	return p
 }
 
-// fixedList also reports whether all the values fit.
+// fixedList writes as many values with each store as it can, and reports whether they all fit.
 func (p pen) fixedList(out []byte, values []uint64, width uint) (pen, bool) {
-	var all uint64
+	var all, word uint64
+	var filled uint
 	for _, value := range values {
-		p, all = p.fixed(out, value, width), all|value
+		if filled+width > 56 {
+			p, word, filled = p.fixed(out, word, filled), 0, 0
+		}
+		word, filled, all = word|value<<(filled&63), filled+width, all|value
 	}
-	return p, all>>(width&63) == 0
+	return p.fixed(out, word, filled), all>>(width&63) == 0
 }

@@ -2,7 +2,7 @@
 
 // Command bench times whole processes side by side, and prints a Markdown table.
 //
-//	go run ./scripts/bench [-peer path/to/llvm-downgrade] [-runs 21] [-only REGEXP]
+//	go run ./scripts/bench [-peer path/to/llvm-downgrade] [-runs 51] [-only REGEXP]
 //
 // It needs the tools that scripts/tools installs, and an idle machine.
 package main
@@ -20,7 +20,7 @@ import (
 
 func main() {
 	peer := flag.String("peer", "", "the llvm-downgrade program to compare with")
-	runs := flag.Int("runs", 21, "how often to run each command")
+	runs := flag.Int("runs", 51, "how often to run each command")
 	only := flag.String("only", "", "run only the jobs whose names match this")
 	generate := flag.Bool("generate", false, "only write a module: the arguments are its functions, instructions in each, and file")
 	flag.Parse()

@@ -20,7 +20,7 @@ type job struct {
 	reset              commands // before each run, untimed
 	devlib, rival, opt commands
 	rivalName          string
-	// slow jobs run a fifth as often.
+	// slow jobs run a twelfth as often.
 	slow bool
 }
 
@@ -57,7 +57,7 @@ func (j job) measure(runs int) (row string, err error) {
 		return "", err
 	}
 	if j.slow {
-		runs = 1 + runs/5
+		runs = 1 + runs/12
 	}
 	contenders := [...]commands{j.devlib, j.rival, j.opt}
 	var times, peaks [len(contenders)][]int64

@@ -12,14 +12,20 @@ import (
 func restateInstructions(m *ir.Module, t target.Target) (int, error) {
 	lost := func(f target.Feature) bool { return !t.LLVM.Has(f) && producerOf(m).Has(f) }
 	var r restater
-	// Earlier patches may have built the first two.
-	r.lacking[ir.FNeg] = !t.LLVM.Has(target.FNeg)
-	r.lacking[ir.Freeze] = !t.LLVM.Has(target.Freeze)
-	r.lacking[ir.Phi] = lost(target.EmptyPhis)
-	r.lacking[ir.PtrToAddr] = lost(target.PtrToAddr)
-	// The writer spells a byte as an integer, which no bitcast makes a pointer.
-	r.lacking[ir.BitCast] = lost(target.ByteTypes)
-	if r.lacking == [len(r.lacking)]bool{} {
+	for op, lacks := range map[ir.Op]bool{
+		// Earlier patches may have built the first two.
+		ir.FNeg:      !t.LLVM.Has(target.FNeg),
+		ir.Freeze:    !t.LLVM.Has(target.Freeze),
+		ir.Phi:       lost(target.EmptyPhis),
+		ir.PtrToAddr: lost(target.PtrToAddr),
+		// The writer spells a byte as an integer, which no bitcast makes a pointer.
+		ir.BitCast: lost(target.ByteTypes),
+	} {
+		if lacks {
+			r.lacking |= op.Set()
+		}
+	}
+	if r.lacking == 0 {
 		return 0, nil
 	}
 	layout, err := target.ParseLayout(m.DataLayout)
@@ -27,14 +33,14 @@ func restateInstructions(m *ir.Module, t target.Target) (int, error) {
 		return 0, err
 	}
 	r.bitCaster = bitCaster{m, layout}
-	return r.restateConstants() + rewriteMatching(m, ir.AnyOp, func(fn *ir.Global, in *ir.Inst) bool {
-		return r.lacking[in.Op] && r.needsRestating(fn, in.Op, in.Type, fn.Body.Args(in))
+	return r.restateConstants() + rewriteMatching(m, r.lacking, func(fn *ir.Global, in *ir.Inst) bool {
+		return r.needsRestating(fn, in.Op, in.Type, fn.Body.Args(in))
 	}, r.restateInstruction), nil
 }
 
 type restater struct {
 	bitCaster
-	lacking [ir.VAArg + 1]bool // the operations of which the target lacks some or all forms
+	lacking ir.OpSet // the operations of which the target lacks some or all forms
 }
 
 // needsRestating reports whether a lacking operation is in a form that the target lacks.
@@ -55,7 +61,7 @@ func (r *restater) minusZero(t ir.Type) ir.Value { return r.m.Float(t, math.Copy
 func (r *restater) restateConstants() (changes int) {
 	m := r.m
 	matches := func(c *ir.Const) bool {
-		return c != nil && r.lacking[c.Op] && r.needsRestating(nil, c.Op, c.Type, c.Ops)
+		return c != nil && r.lacking.Has(c.Op) && r.needsRestating(nil, c.Op, c.Type, c.Ops)
 	}
 	for i := range m.NumConsts() {
 		if matches(m.Const(ir.ConstValue.Value(i))) {

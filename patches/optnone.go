@@ -15,8 +15,11 @@ func allowInliningOfSharedMemory(m *ir.Module, t target.Target) (changes int, _ 
 	for g := range m.Globals() {
 		hasShared = hasShared || m.Type(g.Type).Space == target.SharedSpace
 	}
+	if !hasShared {
+		return 0, nil
+	}
 	for fn := range m.Globals() {
-		if _, ok := m.FindAttr(fn.Attrs, ir.FuncSlot, ir.AttrOptNone); ok && hasShared && fn.CallConv != ir.AMDGPUKernel {
+		if _, ok := m.FindAttr(fn.Attrs, ir.FuncSlot, ir.AttrOptNone); ok && fn.CallConv != ir.AMDGPUKernel {
 			fn.Attrs = m.WithoutAttrs(fn.Attrs, ir.FuncSlot, ir.Flag(ir.AttrOptNone))
 			changes++
 		}

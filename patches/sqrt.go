@@ -9,13 +9,16 @@ import (
 // chooseSqrt answers a library's questions about __CUDA_PREC_SQRT, which LLVM
 // answers with 0 and nvcc with 1.
 func chooseSqrt(j *job) error {
+	if j.t.Sqrt == target.SqrtConsumer {
+		return nil
+	}
 	questions := map[*ir.Global]bool{}
 	for g := range j.m.Globals() {
 		if key, _ := j.m.CString(g.Init); key == "__CUDA_PREC_SQRT" {
 			questions[g] = true
 		}
 	}
-	if j.t.Sqrt == target.SqrtConsumer || len(questions) == 0 {
+	if len(questions) == 0 {
 		return nil
 	}
 	answer := int64(1)

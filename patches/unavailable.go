@@ -38,6 +38,15 @@ func describe(fn *ir.Global) string {
 // UnavailablePrefix begins the name of the undefined symbol that stands for a missing intrinsic.
 const UnavailablePrefix = "__devlib_unavailable$"
 
+// UnavailableIntrinsic returns the missing intrinsic that a symbol stands for, if it stands for one.
+func UnavailableIntrinsic(symbol string) (intrinsic string, ok bool) {
+	encoded, ok := strings.CutPrefix(symbol, UnavailablePrefix)
+	if !ok {
+		return "", false
+	}
+	return strings.ReplaceAll(encoded, "$", "."), true
+}
+
 // markUnavailable lets the rest of a library work without the intrinsics that
 // the target lacks. Each call becomes one of an undefined symbol that names the
 // intrinsic, so that a program which reaches it fails to link. The report lists the

@@ -149,13 +149,7 @@ func optionalEntry[T any](d *decoder, what string, table []T, id uint64) (member
 	return entry(d, what, table, id-1)
 }
 
-func (d *decoder) typ() ir.Type {
-	id := d.op()
-	if id < uint64(len(d.types)) {
-		return d.types[id]
-	}
-	return entry(d, "type", d.types, id)
-}
+func (d *decoder) typ() ir.Type { return entry(d, "type", d.types, d.op()) }
 
 func (d *decoder) attrList() ir.AttrList {
 	return optionalEntry(d, "attribute list", d.attrLists, d.optional())

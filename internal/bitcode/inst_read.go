@@ -62,7 +62,7 @@ func (d *decoder) back(distance uint64) uint64 { return uint64(d.numValues() - u
 
 // typedValue reads a value, whose type follows if it is defined later.
 func (d *decoder) typedValue() operand {
-	id := d.back(d.op())
+	id := d.relativeID()
 	if o, ok := d.defined(id); ok {
 		return o
 	}
@@ -77,7 +77,7 @@ func (d *decoder) typedArg() ir.Type {
 }
 
 // arg reads an operand whose type the record implies.
-func (d *decoder) arg() { d.argAt(d.back(d.op())) }
+func (d *decoder) arg() { d.argAt(d.relativeID()) }
 
 func (d *decoder) argAt(id uint64) {
 	o, ok := d.defined(id)

@@ -168,7 +168,6 @@ func (n *numbering) useNotes(notes *ir.Notes) {
 	}
 }
 
-// useValues does not branch on a value's kind, which no processor can predict.
 func (n *numbering) useValues(values []ir.Value) {
 	for _, v := range values {
 		if ids := &n.idsByKind[v.Kind()]; ids.table[v&ids.indexMask] == 0 {

@@ -27,8 +27,8 @@ func (c *checker) needOf(s *symbol) (n need) {
 	if s.defined {
 		return n
 	}
-	if intrinsic, ok := strings.CutPrefix(s.name, patches.UnavailablePrefix); ok {
-		return need{kind: Unavailable, reason: "installed as unavailable, since this LLVM lacks " + strings.ReplaceAll(intrinsic, "$", ".")}
+	if intrinsic, ok := patches.UnavailableIntrinsic(s.name); ok {
+		return need{kind: Unavailable, reason: "installed as unavailable, since this LLVM lacks " + intrinsic}
 	}
 	if operation, ok := strings.CutPrefix(s.name, "llvm.amdgcn.image."); ok {
 		// No feature says which GPU has which image instruction.

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/devlib/devlib/internal/bitcode"
 	"github.com/devlib/devlib/internal/target"
@@ -86,5 +85,5 @@ func tripleOf(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return strings.Clone(file.Module.Triple), nil
+	return file.Module.Triple, nil
 }

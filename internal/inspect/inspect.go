@@ -3,11 +3,10 @@
 package inspect
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"slices"
 
+	"github.com/devlib/devlib/cache"
 	"github.com/devlib/devlib/internal/bitcode"
 	"github.com/devlib/devlib/internal/ir"
 	"github.com/devlib/devlib/internal/link"
@@ -53,9 +52,8 @@ func File(path string, index *registry.Index) (_ *Report, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	sum := sha256.Sum256(data)
 	r := &Report{
-		File: path, Size: len(data), SHA256: hex.EncodeToString(sum[:]),
+		File: path, Size: len(data), SHA256: cache.Hash(data),
 		Producer: m.Producer, Triple: m.Triple, DataLayout: m.DataLayout, Pointers: pointersOf(m),
 	}
 	builds, _ := index.Identify(r.SHA256)

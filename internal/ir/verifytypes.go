@@ -65,9 +65,9 @@ func (c *verifier) shape(in *Inst, args []Value, types []Type) (operands []Type,
 	case op == ShuffleVector:
 		return []Type{first, first, m.Shaped(I32, t)}, m.Shaped(m.Scalar(first), t)
 	case op == ExtractValue && len(args) > 1:
-		return types, m.memberAt(first, args[1:])
+		return types, m.MemberAt(first, args[1:])
 	case op == InsertValue && len(args) > 2:
-		return append([]Type{t, m.memberAt(t, args[2:])}, types[2:]...), t
+		return append([]Type{t, m.MemberAt(t, args[2:])}, types[2:]...), t
 	case op == Alloca:
 		return []Type{of(IntKind, first)}, of(PointerKind, t)
 	case op == GEP && len(args) > 0:
@@ -108,7 +108,8 @@ func typeIf(valid bool, t Type) Type {
 	return NoType
 }
 
-func (m *Module) memberAt(t Type, indices []Value) Type {
+// MemberAt returns the type that the indices of an extractvalue or insertvalue lead to.
+func (m *Module) MemberAt(t Type, indices []Value) Type {
 	for _, index := range indices {
 		t = m.Member(t, uint64(index.Index()))
 	}

@@ -140,8 +140,8 @@ func (l *linker) mayStayUndefined(g *ir.Global) bool {
 // describeUse names a symbol, and the chain by which the module came to need it.
 func (l *linker) describeUse(g *ir.Global) string {
 	text := cmp.Or(g.Name, "an unnamed function")
-	if intrinsic, ok := strings.CutPrefix(g.Name, patches.UnavailablePrefix); ok {
-		text = fmt.Sprintf("%s (which LLVM %d lacks)", strings.ReplaceAll(intrinsic, "$", "."), l.Target.LLVM)
+	if intrinsic, ok := patches.UnavailableIntrinsic(g.Name); ok {
+		text = fmt.Sprintf("%s (which LLVM %d lacks)", intrinsic, l.Target.LLVM)
 	}
 	for _, intrinsic := range slices.Sorted(maps.Keys(l.result.Mapped)) {
 		if slices.Contains(strings.Fields(l.result.Mapped[intrinsic]), g.Name) {

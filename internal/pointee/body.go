@@ -171,11 +171,7 @@ func (t *bodyTyper) resultType(in *ir.Inst, wanted ir.Type) ir.Type {
 	case ir.CmpXchg:
 		return m.Struct(t.typed(t.typeOf(args[1])), ir.I1)
 	case ir.ExtractValue:
-		like = t.typeOf(args[0])
-		for _, index := range args[1:] {
-			like = m.Member(like, uint64(index.Index()))
-		}
-		return t.typed(like)
+		return t.typed(m.MemberAt(t.typeOf(args[0]), args[1:]))
 	case ir.Load, ir.AtomicRMW:
 		like = t.pointeeOf(t.typeOf(args[0]))
 	case ir.AddrSpaceCast, ir.ExtractElement, ir.ShuffleVector:

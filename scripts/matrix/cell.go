@@ -45,7 +45,7 @@ func (c *cell) check(ctx context.Context, root string) error {
 	if err != nil {
 		return err
 	}
-	defer removeTree(dir)
+	defer os.RemoveAll(dir)
 	client, err := devlib.NewClient(devlib.Options{Cache: dir, Mirror: filepath.Join(root, "mirror")})
 	if err != nil {
 		return err
@@ -81,17 +81,6 @@ func (c *cell) check(ctx context.Context, root string) error {
 }
 
 func (c *cell) promised() bool { return c.build.Library != "rocm" || c.llvm.Has(target.ROCmBackend) }
-
-// removeTree removes a cache, whose directories are read-only.
-func removeTree(dir string) {
-	_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			err = os.Chmod(path, 0o700)
-		}
-		return err
-	})
-	_ = os.RemoveAll(dir)
-}
 
 // compile generates code for every exported function that the report does not
 // list as unavailable. Any symbol left undefined fails it.
